@@ -32,6 +32,7 @@ def read(path: FilePath | None) -> dict[str, Any]:
         raise ValueError(f"{path} is from a newer hyptut. Upgrade to use it.")
     if version == 1 and "burn_in" in (run := saved["run"]):  # a ranking
         run["retraction"] = str(run["manifold"] == "PoincareBall")
+        run |= {"recipe": "paper", "bias": "False"}
     return saved
 
 

@@ -42,15 +42,17 @@ class Fit(_Triple):
         finished: False if Ctrl-C stopped the training.
         manifold: A copy of the space as training left it. Whatever trains the
             original's curvature later, the points still lie in this.
+        bias: One for each node, ``(n,)``, if :func:`fit_ranking` was asked for them.
 
     Example:
         >>> pairs, sheet = torch.tensor([[0, 1], [2, 1]]), hyptut.Lorentz()
         >>> fit = hyptut.embeddings.fit_ranking(pairs, sheet, dim=2, progress=False)
-        >>> fit.points.shape, len(fit.losses), fit.finished  # 20 were burn-in
-        (torch.Size([3, 3]), 220, True)
+        >>> fit.points.shape, len(fit.losses), fit.finished
+        (torch.Size([3, 3]), 150, True)
     """
 
     manifold: Manifold
+    bias: Tensor | None = None
 
 
 def result(x: Tensor, losses: list[float], finished: bool, manifold: Manifold) -> Fit:
@@ -116,7 +118,9 @@ def train(
     finally:
         if file:
             file.write()
-    return result(output(table.points()), losses, len(losses) == count, manifold)
+    fit = result(output(table.points()), losses, len(losses) == count, manifold)
+    fit.bias = table.biases()
+    return fit
 
 
 def _run(table: Table, schedule: Schedule) -> dict[str, Any]:

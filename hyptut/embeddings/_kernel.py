@@ -3,10 +3,12 @@
 A row of the table is a point x and then a weight w. In hyperbolic space x lies in
 the unit ball, whichever model and curvature it stands for, and w = 1/(1 - |x|²). In
 flat space w = 1. Every score is then a function of q = w w' |x - x'|², which is
-sinh² of half the distance, or the flat distance squared.
+sinh² of half the distance, or the flat distance squared. A candidate's bias, if the
+nodes have them, is taken from its score.
 """
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +37,7 @@ class Rule(NamedTuple):
     longest_step: float  # in units of 1/√c
     longest_point: float  # the largest norm allowed in the unit ball
     negligible: float  # a negative with less of the softmax than this is left alone
+    bias_step: float  # the most that a bias moves in a step, or 0 if there is none
     fixed: int  # how many of the first rows never move
 
 
@@ -74,9 +77,18 @@ def _move(table: np.ndarray, i: int, grad: np.ndarray, lr: float, rule: Rule) ->
 
 
 @inlined
-def _softmax(q: np.ndarray, share: np.ndarray, count: int, rule: Rule) -> float:
+def _softmax(
+    q: np.ndarray,
+    bias: np.ndarray,
+    others: np.ndarray,
+    share: np.ndarray,
+    count: int,
+    rule: Rule,
+) -> float:
     """Fill ``share`` with the softmax of minus the scores, and return the loss."""
-    if rule.s == 1 and not rule.squared:  # e^-d needs no exponential
+    if rule.s == 1 and not (
+        rule.squared or rule.bias_step
+    ):  # e^-d needs no exponential
         for j in range(count):
             share[j] = 1 / (1 + 2 * (q[j] + math.sqrt(q[j] * (1 + q[j]))))
         first = -math.log(share[0])
@@ -88,6 +100,8 @@ def _softmax(q: np.ndarray, share: np.ndarray, count: int, rule: Rule) -> float:
                 share[j] = 2 * math.asinh(math.sqrt(q[j])) / rule.s
             else:
                 share[j] = math.sqrt(q[j])
+            if rule.bias_step:
+                share[j] -= bias[others[j]]
         least = share[:count].min()
         first = share[0] - least
         for j in range(count):
@@ -113,6 +127,7 @@ def _slope(q: float, rule: Rule) -> float:
 @inlined
 def _step(
     table: np.ndarray,
+    bias: np.ndarray,
     u: int,
     others: np.ndarray,
     count: int,
@@ -129,7 +144,7 @@ def _step(
         for k in range(d):
             square += (table[u, k] - table[v, k]) ** 2
         q[j] = square * w_u * table[v, d]
-    loss = _softmax(q, share, count, rule)
+    loss = _softmax(q, bias, others, share, count, rule)
     share[0] -= 1
 
     grad_u[:] = 0
@@ -144,6 +159,8 @@ def _step(
             grad_u[k] += apart * (x - y) + outward * w_u * x
             grad_v[k] = apart * (y - x) + outward * w_v * y
         _move(table, v, grad_v, lr, rule)
+        if rule.bias_step:
+            bias[v] -= min(max(lr * share[j], -rule.bias_step), rule.bias_step)
     _move(table, u, grad_u, lr, rule)
     return loss
 
@@ -159,6 +176,7 @@ def _is_paired(u: int, v: int, starts: np.ndarray, partners: np.ndarray) -> bool
 @compiled
 def train(
     table: np.ndarray,
+    bias: np.ndarray,
     pairs: np.ndarray,
     drawn: np.ndarray,
     starts: np.ndarray,
@@ -193,12 +211,15 @@ def train(
             stranger[u] = 1
             for p in range(starts[u], starts[u + 1]):
                 stranger[partners[p]] = 1
-        total += _step(table, u, others, count, lr, rule, scratch)
+        total += _step(table, bias, u, others, count, lr, rule, scratch)
     return total
 
 
 class NumbaRanking(Table):
-    """Takes one pair at a time, in a hyperbolic or flat space, on one core."""
+    """Takes one pair at a time, in a hyperbolic or flat space.
+
+    Several ``threads`` write to the one table with no locks, so runs do not repeat.
+    """
 
     def __init__(
         self,
@@ -209,7 +230,9 @@ class NumbaRanking(Table):
         squared: bool = False,
         max_step: float = 0.5,
         retraction: bool = True,
+        bias: bool = False,
         fixed: int = 0,
+        threads: int = 1,
     ) -> None:
         self.space, self.unit = space, UnitSpace(space)
         x, s = self.unit.enter(points).numpy(), self.unit.s
@@ -217,12 +240,23 @@ class NumbaRanking(Table):
         self.rows = torch.from_numpy(np.column_stack([x, weight]))
         self.known = related.indptr.astype(np.uint32), related.indices.astype(np.uint32)
         rim = 1 - (space.margin or default_margin(torch.float64))
-        self.rule = Rule(
-            s, bool(squared), bool(retraction), float(max_step), rim, NEGLIGIBLE, fixed
-        )
+        self.bias = self.rows.new_zeros(len(x)) if bias else None
+        self.threads = threads
+        steps = float(max_step), rim, NEGLIGIBLE, max_step / (s or 1) * bias
+        self.rule = Rule(s, bool(squared), bool(retraction), *steps, fixed)
 
     def step(self, pairs: np.ndarray, drawn: np.ndarray, lr: float) -> float:
-        return train(self.rows.numpy(), pairs, drawn, *self.known, lr, self.rule)
+        rows = self.rows.numpy()
+        bias = np.empty(0) if self.bias is None else self.bias.numpy()
+
+        def part(pairs: np.ndarray, drawn: np.ndarray) -> float:
+            return train(rows, bias, pairs, drawn, *self.known, lr, self.rule)
+
+        if self.threads == 1:  # in this thread, so that Ctrl-C finds no step under way
+            return part(pairs, drawn)
+        parts = (np.array_split(array, self.threads) for array in (pairs, drawn))
+        with ThreadPoolExecutor(self.threads) as pool:
+            return sum(pool.map(part, *parts))
 
     def points(self) -> Tensor:
         return self.unit.leave(self.rows[:, :-1].clone())

@@ -19,11 +19,16 @@ class Table:
 
     rows: Tensor
     space: Manifold
+    bias: Tensor | None = None
     optimiser: torch.optim.Optimizer | None = None
 
     def points(self) -> Tensor:
         """A copy of the points as they stand."""
         return self.rows.detach().as_subclass(Tensor).clone()
+
+    def biases(self) -> Tensor | None:
+        """A copy of each node's bias, if the nodes have them."""
+        return None if self.bias is None else self.bias.detach().flatten().clone()
 
     def step(self, pairs: np.ndarray, drawn: np.ndarray, lr: float) -> float:
         """Go through ``pairs``, with a row of negatives for each; sum the losses.
@@ -35,12 +40,15 @@ class Table:
     def snapshot(self) -> dict[str, Any]:
         return {
             "table": self.rows.detach().as_subclass(Tensor).clone(),
+            "bias": None if self.bias is None else self.bias.detach().clone(),
             "manifold": deepcopy(self.space.state_dict()),
             "optimiser": self.optimiser and deepcopy(self.optimiser.state_dict()),
         }
 
     def restore(self, saved: dict[str, Any]) -> None:
         self.rows.detach().copy_(saved["table"])
+        if self.bias is not None:
+            self.bias.detach().copy_(saved["bias"])
         self.space.load_state_dict(saved["manifold"])
         if self.optimiser and saved["optimiser"]:
             # An earlier release's file lacks any option that has been added since.

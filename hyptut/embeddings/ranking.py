@@ -1,80 +1,20 @@
 """Embeddings in which each node is nearer to its relatives than to strangers."""
 
-import math
 from typing import Any
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array
 from torch import Tensor
-from torch.nn.functional import embedding
-from torch.nn.utils import clip_grad_value_
 
-from .._checks import relation, require_counts, require_positive
+from .._checks import relation, require_counts, require_one_of, require_positive
 from .._files import FilePath
 from ..manifolds import Manifold, PoincareBall, require_manifold
-from ..optim import RiemannianSGD
 from . import _checkpoint
 from ._epochs import Callback, Fit, train
 from ._schedules import count_nodes, fewer_if_crowded, over_pairs
-from ._tables import (
-    KnownPairs,
-    Table,
-    TorchTable,
-    checked_start,
-    choose_trainer,
-    is_fixed,
-)
-
-
-def ranking_loss(
-    x: Tensor,
-    candidates: Tensor,
-    manifold: Manifold,
-    *,
-    ignore: Tensor | None = None,
-    squared: bool = False,
-) -> Tensor:
-    r"""How badly the nearest candidate serves as a guess at each point's partner.
-
-    .. math:: L = d(x, y_0) + \ln \sum_{j=0}^{k} e^{-d(x, y_j)}
-
-    Args:
-        x: Points, ``(..., ·)``.
-        candidates: For each, its partner :math:`y_0` and then :math:`k` negatives,
-            ``(..., k + 1, ·)``.
-        manifold: The space that they lie in.
-        ignore: True for candidates to leave out of the sum, ``(..., k + 1)``.
-        squared: In place of :math:`d`, use the squared Lorentzian distance
-            :math:`\frac{4}{c} \sinh^2 \frac{\sqrt c \, d}{2}`, which in flat space
-            is :math:`d^2`. It is the square of :meth:`~hyptut.Manifold.chord`, and a
-            product sums its factors'.
-
-    Returns:
-        One loss for each point, ``(...)``.
-
-    References:
-        Nickel and Kiela, "Poincaré Embeddings for Learning Hierarchical
-        Representations", NeurIPS 2017, https://arxiv.org/abs/1705.08039. For
-        ``squared``: Law, Liao, Snell and Zemel, "Lorentzian Distance Learning for
-        Hyperbolic Representations", ICML 2019,
-        https://proceedings.mlr.press/v97/law19a.html.
-
-    Example:
-        >>> equally_far = torch.tensor([[0.5, 0.0], [0.0, 0.5]])
-        >>> ranking_loss(torch.zeros(2), equally_far, hyptut.PoincareBall())  # ln 2
-        tensor(0.6931)
-    """
-    x = x.unsqueeze(-2)
-    if squared:
-        parts = manifold.parts, manifold.split(x), manifold.split(candidates)
-        chords = (m.chord(m.dist(a, b)) for m, a, b in zip(*parts, strict=True))
-        score = torch.stack([chord.square() for chord in chords]).sum(0)
-    else:
-        score = manifold.dist(x, candidates)
-    if ignore is not None:
-        score = score.masked_fill(ignore, math.inf)
-    return -torch.log_softmax(-score, -1)[..., 0]
+from ._tables import Table, checked_start, choose_trainer, is_fixed
+from .ranking_torch import TorchRanking
+from .ranking_torch import ranking_loss as ranking_loss
 
 
 def fit_ranking(
@@ -83,6 +23,8 @@ def fit_ranking(
     *,
     nodes: int | None = None,
     dim: int = 10,
+    bias: bool = False,
+    recipe: str | None = None,
     epochs: int | None = None,
     lr: float = 0.2,
     negatives: int = 50,
@@ -93,17 +35,27 @@ def fit_ranking(
     start: Tensor | None = None,
     trainer: str | None = None,
     batch_size: int | None = None,
+    threads: int = 1,
     device: torch.device | str | None = None,
     seed: int = 0,
     progress: bool = True,
     checkpoint: FilePath | None = None,
     callback: Callback | None = None,
 ) -> Fit:
-    """Place points so that each pair is closer than strangers are, by Riemannian SGD.
+    """Place points so that each pair is closer than strangers are.
 
-    The objective is :func:`ranking_loss`. Ctrl-C stops the training and returns the
-    points so far. Every hyperbolic space of one fixed curvature is trained as the ball,
-    and so gets the same embedding, in its own coordinates.
+    The objective is :func:`ranking_loss`, and there are two recipes.
+
+    - ``"top-down"`` is for a hierarchy. It starts with each subtree nested under its
+      parent. Then each epoch is one step of Adam, on all of the pairs against each
+      node's hardest negatives, in which a node carries its subtree with it. No point
+      goes further out than ``19/√c``, and the curvature sets only the scale.
+    - ``"paper"`` is that of the papers below: Riemannian SGD from the origin, with
+      burn-in and uniform negatives. It takes any pairs, in any manifold.
+
+    Ctrl-C stops the training and returns the points so far. Every hyperbolic space of
+    one fixed curvature is trained as the ball, and so gets the same embedding, in its
+    own coordinates.
 
     Args:
         pairs: Indices ``(u, v)``, ``(m, 2)``: see :func:`related_pairs`.
@@ -111,12 +63,24 @@ def fit_ranking(
             curvature is trained in place. How it moves depends on the model, since its
             gradient is taken with the coordinates held still.
         nodes: How many points to make. By default, enough for ``pairs``.
-        dim: The dimension of the space.
-        epochs: Passes over the pairs, after burn-in. By default 200, and fewer in
-            proportion if there are over 50 pairs for each node.
-        lr: The rate for each pair, which falls in a straight line to 0.
-        negatives: How many nodes to draw at random for each pair. Those that are
-            ``u`` or are paired with it are dropped, so any graph has enough.
+        dim: How many numbers a node gets. It is the dimension of the space, plus 1 if
+            there is a ``bias``.
+        bias: Give each node a number that is subtracted from distances to it, and
+            return those as ``fit.bias``. With this, flat space fits a hierarchy as well
+            as the ball does, but the score is no metric.
+        recipe: By default it is ``"top-down"`` if the pairs are those of a hierarchy,
+            with at most half left out, and the space is hyperbolic or has a ``bias``.
+            Otherwise it is ``"paper"``. So it is with a curvature to learn, or if you
+            set ``burn_in``, ``squared``, ``max_step``, ``retraction``, ``start`` or
+            ``batch_size``, which only that recipe has. In the plane, it also does
+            better on a hierarchy that is a hundred levels deep.
+        epochs: Passes over the pairs. Top-down, the default is 150. For the paper's
+            recipe it is 200 after burn-in, and fewer in proportion if there are over
+            50 pairs for each node.
+        lr: The rate, which falls in a straight line to 0.
+        negatives: How many nodes the paper's recipe draws for each pair. Top-down, a
+            node draws a fifth as many an epoch, and keeps an eighth as many. Those that
+            are ``u`` or are paired with it are dropped, so any graph has enough.
         burn_in: Epochs to start with at a tenth of the rate, drawing negatives as
             often as they occur as ``v``. They settle the directions of the main
             branches while these can still pass one another. By default 20, cut
@@ -130,13 +94,15 @@ def fit_ranking(
             learn, the retraction is the manifold's own.
         start: Points of ``manifold`` to start from, in place of random ones almost at
             the origin. To refine an embedding, also pass ``burn_in=0``.
-        trainer: ``"numba"`` takes one pair at a time on one core, and leaves alone
-            a negative whose share of the softmax is under 1e-4. ``"torch"`` takes
-            batches, in any manifold and on any device. The default is numba
-            wherever it can run: on the CPU, in a hyperbolic or flat space with no
-            curvature to learn. A GPU gains only from large batches, so on a small
-            graph ask for numba.
-        batch_size: For the torch trainer. By default, a sixteenth of ``nodes``.
+        trainer: ``"numba"`` is compiled, and leaves alone a negative whose share of the
+            softmax is under 1e-4. ``"torch"`` runs in any manifold and on any device.
+            The default is numba wherever it can run: on the CPU, in a hyperbolic or
+            flat space with no curvature to learn. A GPU gains only from large batches,
+            so on a small graph ask for numba.
+        batch_size: For the torch trainer. By default, a sixteenth of ``nodes``. The
+            numba trainer takes one pair at a time.
+        threads: How many cores the numba trainer uses. With more than one, the paper's
+            recipe gives other points each time. Top-down repeats for the same count.
         device: By default, :func:`hyptut.experiment.default_device`.
         seed: The same seed gives the same points on one machine.
         progress: Show a progress bar.
@@ -162,25 +128,62 @@ def fit_ranking(
         Ranking(mean_rank=1.0, map=1.0)
     """
     nodes = count_nodes(pairs, nodes)
-    batch_size = max(16, nodes // 16) if batch_size is None else batch_size
-    epochs = fewer_if_crowded(200, len(pairs), nodes) if epochs is None else epochs
-    burn_in = fewer_if_crowded(20, len(pairs), nodes) if burn_in is None else burn_in
-    require_counts(1, dim=dim, epochs=epochs, negatives=negatives)
-    require_counts(1, batch_size=batch_size)
-    require_counts(0, burn_in=burn_in, seed=seed)
+    require_counts(1 + bool(bias), dim=dim)
+    require_counts(1, negatives=negatives, threads=threads)
+    require_counts(0, seed=seed)
     require_positive(lr=lr, max_step=max_step)
+    require_one_of((None, "top-down", "paper"), recipe=recipe)
     related = relation(pairs, nodes)
     require_manifold(manifold)
     begun = _checkpoint.read(checkpoint).get("run", {})
     trainer, device = choose_trainer(trainer or begun.get("trainer"), device, manifold)
+    if threads > 1 and trainer == "torch":
+        raise ValueError("threads is for the numba trainer: torch has its own setting.")
+    manifold.to(device)
+    dim, bias = dim - bool(bias), bool(bias)
+    random = np.random.default_rng(seed)
+    run: dict[str, Any] = {"trainer": trainer, "bias": bias, "negatives": negatives}
+
+    curved = manifold.geometry == "hyperbolic"
+    rules_out_top_down = {
+        "start": start is not None,
+        "burn_in": burn_in is not None,
+        "squared": squared,
+        "max_step": max_step != 0.5,
+        "retraction": retraction is not None,
+        "batch_size": batch_size is not None,
+        repr(manifold): not is_fixed(manifold, "hyperbolic", "flat"),
+        "a hyperbolic line": curved and dim == 1,
+    }
+    against = [reason for reason, holds in rules_out_top_down.items() if holds]
+    if recipe == "top-down" and against:
+        raise ValueError(f"Top-down cannot take {against[0]}. Pass recipe='paper'.")
+    recipe = recipe or begun.get("recipe", None if curved or bias else "paper")
+    if recipe != "paper" and not against:
+        from ._forest import spanning_forest  # these load numba
+        from ._nesting import nest
+        from ._top_down import EPOCHS, TopDown
+
+        forest = spanning_forest(related)
+        if recipe or forest.borne_out(related) >= 0.5:
+            require_counts(1, epochs=(epochs := EPOCHS if epochs is None else epochs))
+            about = nest(forest, dim, curved, bias, random), manifold, related, forest
+            nested = TopDown(*about, threads=threads, device=device, **run)
+            schedule = nested.schedule(
+                pairs, random, epochs, lr, recipe="top-down", seed=seed, **run
+            )
+            return train(nested, schedule, manifold, progress, checkpoint, callback)
+
+    batch_size = max(16, nodes // 16) if batch_size is None else batch_size
+    epochs = fewer_if_crowded(200, len(pairs), nodes) if epochs is None else epochs
+    burn_in = fewer_if_crowded(20, len(pairs), nodes) if burn_in is None else burn_in
+    require_counts(1, epochs=epochs, batch_size=batch_size)
+    require_counts(0, burn_in=burn_in)
     if retraction is None:
         retraction = begun.get("retraction") != "False"
-    retraction = bool(retraction) and manifold.geometry == "hyperbolic"
-    space = manifold.to(device)
+    space, retraction = manifold, bool(retraction) and curved
     if as_ball := retraction and is_fixed(manifold, "hyperbolic"):
         space = PoincareBall(-manifold.kappa, margin=manifold.margin)
-
-    random = np.random.default_rng(seed)
     if start is None:
         v = torch.from_numpy(random.uniform(-2e-3, 2e-3, (nodes, dim)))
         x = space.from_flat(v.to(device))
@@ -194,68 +197,14 @@ def fit_ranking(
     if trainer == "numba":
         from ._kernel import NumbaRanking  # loads numba
 
-        table = NumbaRanking(x, space, related, **rule)
+        table = NumbaRanking(x, space, related, bias=bias, threads=threads, **rule)
     else:
-        table = TorchRanking(x, space, related, batch_size=batch_size, **rule)
+        table = TorchRanking(
+            x, space, related, bias=bias, batch_size=batch_size, **rule
+        )
+    run |= {"recipe": "paper", "seed": seed, "batch_size": batch_size} | rule
     schedule = over_pairs(
-        table,
-        pairs,
-        random,
-        epochs=epochs,
-        lr=lr,
-        negatives=negatives,
-        burn_in=burn_in,
-        seed=seed,
-        trainer=trainer,
-        batch_size=batch_size,
-        **rule,
+        table, pairs, random, epochs=epochs, lr=lr, burn_in=burn_in, **run
     )
     output = manifold.from_ball if as_ball else lambda x: x
     return train(table, schedule, manifold, progress, checkpoint, callback, output)
-
-
-class TorchRanking(TorchTable):
-    """Takes a batch of pairs at a time, in any manifold and on any device."""
-
-    def __init__(
-        self,
-        points: Tensor,
-        space: Manifold,
-        related: csr_array,
-        *,
-        squared: bool,
-        max_step: float,
-        retraction: bool,
-        batch_size: int,
-    ) -> None:
-        max_step *= space.unit
-        super().__init__(
-            points, space, RiemannianSGD, retraction=retraction, max_step=max_step
-        )
-        self.squared, self.batch_size = squared, batch_size
-        self.known = KnownPairs(related, points.device)
-        signed = (m for m in space.parts if m.geometry == "signed")
-        if curvatures := [p for m in signed for p in m.parameters()]:
-            # A signed curvature moves the rim, and near that its gradient is huge.
-            self.optimiser.register_step_pre_hook(
-                lambda sgd, *_: clip_grad_value_(
-                    curvatures, 0.01 / sgd.param_groups[1]["lr"]
-                )
-            )
-
-    def step(self, pairs: np.ndarray, drawn: np.ndarray, lr: float) -> float:
-        rows = torch.from_numpy(np.hstack([pairs, drawn]).astype(np.int64))
-        rows = rows.to(self.rows.device)
-        ignored = self.known.holds(rows[:, :1], rows[:, 1:])
-        ignored[:, 0] = False
-
-        # Losses are summed, so that lr means the same for a point at any batch size.
-        # A curvature hears from every pair, and moves at that rate over a whole epoch.
-        total, size = self.rows.new_zeros(()), self.batch_size
-        for batch, ignore in zip(rows.split(size), ignored.split(size), strict=True):
-            x = embedding(batch, self.rows, sparse=True)
-            losses = ranking_loss(
-                x[:, 0], x[:, 1:], self.space, ignore=ignore, squared=self.squared
-            )
-            total += self.descend(losses.sum(), lr, lr / len(self.known))
-        return total.item()

@@ -28,7 +28,12 @@ class Ranking(NamedTuple):
 
 @torch.no_grad()
 def ranking(
-    points: Tensor, manifold: Manifold, pairs: Tensor, *, known: Tensor | None = None
+    points: Tensor,
+    manifold: Manifold,
+    pairs: Tensor,
+    *,
+    known: Tensor | None = None,
+    bias: Tensor | None = None,
 ) -> Ranking:
     """Mean rank and mean average precision, over every node.
 
@@ -43,6 +48,7 @@ def ranking(
         pairs: The indices ``(u, v)`` to score, ``(m, 2)``.
         known: More true pairs, which are neither scored nor strangers. To score
             held-out pairs, give the training pairs here.
+        bias: One for each node, ``(n,)``. A node then counts as nearer by its bias.
 
     References:
         Nickel and Kiela, "Poincaré Embeddings for Learning Hierarchical
@@ -56,13 +62,17 @@ def ranking(
     from ._order import sort_keys  # loads numba
 
     manifold.assert_check_point_on_manifold(points)
+    if bias is not None and (
+        bias.shape != points.shape[:1] or not bias.isfinite().all()
+    ):
+        raise ValueError(f"bias must be {len(points)} finite numbers, one a point.")
     wanted = relation(pairs, len(points))
     if wanted.nnz == 0:
         raise ValueError("There are no pairs to score.")
     related = wanted if known is None else wanted + relation(known, len(points))
     nodes = np.diff(wanted.indptr).nonzero()[0]
 
-    keys_from = sort_keys(points, manifold)
+    keys_from = sort_keys(points, manifold, bias)
     rank_sum = precision_sum = 0.0
     for u in nodes:
         row = keys_from(u)
