@@ -64,6 +64,12 @@ def require_rows(name: str, rows: Tensor) -> None:
         )
 
 
+def require_bias(bias: Tensor | None, size: int) -> None:
+    """Refuse anything but ``None`` or a number for each of ``size`` points."""
+    if bias is not None and (bias.shape != (size,) or not bias.isfinite().all()):
+        raise ValueError(f"bias must be {size} finite numbers, one for each point.")
+
+
 def relation(pairs: Tensor, size: int) -> csr_array:
     """A user's pairs of indices as a sparse matrix, or an error that says why not."""
     if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.is_floating_point():

@@ -15,8 +15,11 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from ._forest import Forest
+from ._tables import UnitSpace
 
-FARTHEST = 19.0  # in units of 1/√c: as far out as distances are tested in float64
+# Radii, in units of 1/√c. In float64, distances are good to 1e-8 at the first and to
+# 1e-5 at the second, which leaves room to add children to the farthest nodes later.
+FARTHEST, LAST = 19.0, 25.0
 SHRINK = 0.85  # an only child's reach, as a share of its parent's
 ASIDE = 0.6  # how far a child starts from its parent, as a share of that one's reach
 
@@ -72,3 +75,38 @@ def nest(
     unit = parents.median() if biased and not curved else 1
     stride = reach if room == 1 else parents  # on a line, siblings are in the way
     return layout(spots / unit, reach / unit, stride / unit, curved)
+
+
+def extend(
+    unit: UnitSpace, x: Tensor, bias: Tensor | None, links: list[tuple[int, int, bool]]
+) -> Layout:
+    """Old points of ``unit.space``, held still, and then new ones by their links."""
+    n, curved = len(x), bool(unit.s)
+    start = x.new_zeros(n + len(links), x.shape[1] + 2)
+    stride, spots = torch.zeros_like(start), start[:, :-2]
+    # The origin has no direction, so it is given one.
+    spots[:n] = normalize(x + 1e-30 * (x == 0), eps=0) if curved else x
+    start[:n, -2] = unit.space.radius(x)
+    start[:n, -1] = 0 if bias is None else bias * (unit.s or 1)
+    least = start[:n, -1].min()
+    reaches: dict[int, Tensor] = {}
+    # A child starts well out of everyone's way, and its pairs draw it in. With neither
+    # a radius nor a bias, only its spot can be far off, and the gaps are narrow.
+    aside, pace = (ASIDE, 1) if curved or bias is not None else (3, 0.25)
+    for row, known, is_parent in links:
+        radius, b = start[known, -2:]
+        if curved:
+            reach = reach_of(radius - b).clamp_max(1)
+        elif known in reaches:
+            reach = reaches[known] / 2
+        else:  # a bias is a reach, and failing that, so is the way to a few neighbours
+            reach = (x - x[known]).norm(dim=1).kthvalue(min(n, 10))[0]
+            reach = reach.clamp_min(b - least).clamp_min(1e-3)
+        away = normalize(torch.randn_like(spots[0]), dim=0)
+        spots[row], reaches[row] = spots[known] + aside * reach * away, reach
+        further = ((LAST - radius) / 2).clamp(0, 8 if known < n else 2)
+        start[row, -2] = radius + further if is_parent else radius / 2
+        start[row, -1] = least if is_parent and not curved else b
+        stride[row, :-2], stride[row, -2] = pace * reach, 2
+        stride[row, -1] = 1 if curved else reach
+    return Layout(start, stride)

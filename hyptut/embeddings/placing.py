@@ -1,4 +1,9 @@
-"""Finding places for new points among old ones, which do not move."""
+"""Finding places for new points among old ones, which do not move.
+
+New points are given as ``links``: each one's row, the row of a point that has a place
+by its turn, and whether that is its parent. Only a neighbourhood takes part in
+training, so the negatives are hard and the cost is low.
+"""
 
 import numpy as np
 import torch
@@ -6,62 +11,104 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from .._checks import relation
-from ..manifolds import Manifold
+from ..manifolds import Euclidean, Manifold
+from ._epochs import Schedule
 from ._schedules import fewer_if_crowded, over_pairs
 from ._tables import UnitSpace
 from .distances import FLOOR, distortion_loss
 from .entailment_torch import Objective, above_floor, cone_floor
+
+Links = list[tuple[int, int, bool]]
 
 RIVALS = 200  # old points to tell each new one from: its nearest, and as many at random
 EPOCHS = 300
 
 
 @torch.no_grad()
-def beside(x: Tensor, manifold: Manifold, outwards: bool) -> Tensor:
-    """A start for a point's child, a short way outwards, or for its parent."""
-    v = manifold.to_flat(x)
-    noise = normalize(torch.randn_like(v), dim=-1)
-    way = normalize(v + 1e-9 * noise, dim=-1) * (1 if outwards else -1)
-    step = manifold.from_flat(manifold.unit * (0.3 * way + 0.01 * noise))
-    return manifold.add(x, step)
+def place_in_cones(
+    old: Tensor, links: Links, pairs: Tensor, m: Manifold, k: float
+) -> Tensor:
+    """New points that keep ``pairs`` as cones of width ``k``."""
+    from ._cones_kernel import NumbaEntailment  # loads numba
+
+    points = torch.cat([old, old.new_empty(len(links), old.shape[1])])
+    for row, known, is_parent in links:
+        v = m.to_flat(points[known])
+        noise = normalize(torch.randn_like(v), dim=-1)
+        way = normalize(v + 1e-9 * noise, dim=-1) * (1 if is_parent else -1)
+        step = m.from_flat(m.unit * (0.3 * way + 0.01 * noise))
+        points[row] = m.add(points[known], step)
+    near, pairs = _neighbourhood(points, len(old), pairs, m)
+
+    unit, fixed = UnitSpace(m), int(near[: len(old)].sum())
+    objective = Objective(k, 0.01, True, cone_floor(unit.space, k))
+    x = above_floor(unit.enter(points[near]), objective.floor)
+    table = NumbaEntailment(
+        x, unit.space, relation(pairs, len(x)), objective, fixed=fixed
+    )
+    epochs = fewer_if_crowded(EPOCHS, len(pairs), len(x))
+    _run(over_pairs(table, pairs, _random(), epochs=epochs, lr=0.1, negatives=50))
+    return unit.leave(table.points()[fixed:])
 
 
 @torch.no_grad()
-def place_by_pairs(
-    points: Tensor, fixed: int, pairs: Tensor, manifold: Manifold, k: float | None
-) -> Tensor:
-    """Train the rows after ``fixed`` as cones of width ``k``, or else by ranking.
+def place_in_ranking(
+    old: Tensor,
+    bias: Tensor | None,
+    links: Links,
+    pairs: Tensor,
+    m: Manifold,
+) -> tuple[Tensor, Tensor | None]:
+    """New points and biases, which find their partners and keep out of others' way.
 
-    Only a neighbourhood takes part, so the negatives are hard and the cost is low.
+    Old nodes ask their questions too. Otherwise a new child of the root would sit on
+    the root, and come before everyone else's ancestors.
     """
-    from ._cones_kernel import NumbaEntailment  # these load numba
-    from ._kernel import NumbaRanking
+    from ._forest import spanning_forest  # these load numba
+    from ._nesting import LAST, Layout, extend
+    from ._top_down import TopDown
 
+    unit, n = UnitSpace(m), len(old)
+    start, stride = extend(unit, unit.enter(old), bias, links)
+    # A new node can get in the way of those near its spot, whatever their radius.
+    near, pairs = _neighbourhood(start[:, :-2], n, pairs, Euclidean(), whole=True)
+
+    related = relation(pairs, int(near.sum()))
+    forest = spanning_forest(related)
+    rows = near.nonzero()[forest.place.argsort(), 0]
+    options = {"bias": bias is not None, "negatives": 100, "farthest": LAST}
+    table = TopDown(Layout(start[rows], stride[rows]), m, related, forest, **options)
+    _run(table.schedule(pairs, _random(), EPOCHS // 2, 0.4))
+    biases = table.biases()
+    new = slice(-len(links), None)
+    return table.points()[new], None if biases is None else biases[new]
+
+
+def _neighbourhood(
+    points: Tensor, old: int, pairs: Tensor, m: Manifold, whole: bool = False
+) -> tuple[Tensor, Tensor]:
+    """Which points take part, and their pairs, numbered afresh.
+
+    With ``whole``, those old points bring all their partners along.
+    """
     near = torch.rand(len(points)) < RIVALS / len(points)
-    for new in points[fixed:].split(max(1, 2**22 // len(points))):
-        apart = manifold.cdist(new, points[:fixed])
-        near[apart.topk(min(RIVALS, fixed), largest=False).indices] = True
-    near[fixed:] = near[pairs[(pairs >= fixed).any(1)]] = True
-    pairs = (near.cumsum(0) - 1)[pairs[near[pairs].all(1)]]
-    x, old = points[near], int(near[:fixed].sum())
-    related = relation(pairs, len(x))
+    for new in points[old:].split(max(1, 2**22 // len(points))):
+        apart = m.cdist(new, points[:old])
+        near[apart.topk(min(RIVALS, old), largest=False).indices] = True
+    near[old:] = near[pairs[(pairs >= old).any(1)]] = True
+    if whole:
+        near[pairs[near[pairs[:, 0]], 1]] = True
+    return near, (near.cumsum(0) - 1)[pairs[near[pairs].all(1)]]
 
-    if k is None:
-        table = NumbaRanking(x, manifold, related, fixed=old)
-        pairs, lr = pairs[(pairs >= old).any(1)], 0.2
-    else:
-        unit = UnitSpace(manifold)
-        objective, lr = Objective(k, 0.01, True, cone_floor(unit.space, k)), 0.1
-        x = above_floor(unit.enter(x), objective.floor)
-        table = NumbaEntailment(x, unit.space, related, objective, fixed=old)
 
-    epochs = fewer_if_crowded(EPOCHS, len(pairs), len(x))
-    random = np.random.default_rng(int(torch.randint(2**31, ())))
-    schedule = over_pairs(table, pairs, random, epochs=epochs, lr=lr, negatives=50)
-    for number in range(epochs):  # not by train(), which would swallow Ctrl-C
+def _random() -> np.random.Generator:
+    return np.random.default_rng(int(torch.randint(2**31, ())))
+
+
+@torch.enable_grad()
+def _run(schedule: Schedule) -> None:
+    for number in range(schedule.epochs):  # not by train(), which would swallow Ctrl-C
         schedule.epoch(number)
-    placed = table.points()[old:]
-    return placed if k is None else unit.leave(placed)
 
 
 def place_by_distances(points: Tensor, true: Tensor, manifold: Manifold) -> Tensor:

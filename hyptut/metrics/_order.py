@@ -20,7 +20,7 @@ def sort_keys(
     """
     if points.device.type == "mps":  # which has no float64
         points, manifold = points.cpu(), deepcopy(manifold).cpu()
-    x, less = points.double(), 0 if bias is None else bias.cpu().numpy()
+    x, less = points.double(), 0 if bias is None else bias.cpu().double().numpy()
     # One of geoopt's own manifolds will do too, though it names no geometry.
     if getattr(manifold, "geometry", None) not in ("hyperbolic", "flat"):
         return lambda u: manifold.dist(x[u], x).cpu().numpy() - less

@@ -7,7 +7,7 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from .._checks import relation
+from .._checks import relation, require_bias
 from ..manifolds import Manifold
 
 
@@ -62,10 +62,7 @@ def ranking(
     from ._order import sort_keys  # loads numba
 
     manifold.assert_check_point_on_manifold(points)
-    if bias is not None and (
-        bias.shape != points.shape[:1] or not bias.isfinite().all()
-    ):
-        raise ValueError(f"bias must be {len(points)} finite numbers, one a point.")
+    require_bias(bias, len(points))
     wanted = relation(pairs, len(points))
     if wanted.nnz == 0:
         raise ValueError("There are no pairs to score.")

@@ -11,13 +11,15 @@ from torch import Tensor
 
 from .._names import did_you_mean
 from ..embeddings import related_pairs
-from ..embeddings.placing import beside, place_by_distances, place_by_pairs
+from ..embeddings.placing import place_by_distances, place_in_cones, place_in_ranking
 from ..manifolds import require_manifold
+from ..metrics import ranking
 from ..metrics.distances import edge_lengths
 from ._inputs import NEIGHBOURS, holds_edges, is_frame, numbers
 from ._named_points import NamedPoints
 from ._read_edges import read_edges
 
+ASKED = 1000  # old names whose ranking is checked afterwards
 ROWS = 256  # new points placed at once by their distances
 
 
@@ -27,6 +29,7 @@ class Added(NamedTuple):
     names: list[Hashable]
     points: Tensor
     edges: list[tuple[Hashable, Hashable]]
+    bias: Tensor | None = None
 
 
 def by_edges(e: NamedPoints, given: Any, weight: str | None = None) -> Added:
@@ -57,23 +60,24 @@ def by_edges(e: NamedPoints, given: Any, weight: str | None = None) -> Added:
             stacklevel=3,
         )
     graph.add_edges_from(edge for edge in fresh if not (edge[0] in e and edge[1] in e))
-    reached = _outwards_from_the_old(e, given, names)
+    reached = _outwards_from_the_old(e, given)
     if not names:
         return Added([], e.points[:0], e.edges)
 
-    old = e.points.double()
+    edges = list(graph.edges)
     if e.method == "distortion":
-        points = _place(e, _through_neighbours(e, given, names, weight))
-    else:
-        require_manifold(e.manifold, "hyperbolic", "flat", who="Adding to a ranking")
-        starts: dict[Hashable, Tensor] = {}
-        for known, name in reached:
-            x = starts[known] if known in starts else e[known].double()
-            starts[name] = beside(x, e.manifold, graph.has_edge(name, known))
-        table = torch.cat([old, torch.stack([starts[name] for name in names])])
-        related = related_pairs(graph)
-        points = place_by_pairs(table, len(e), related, e.manifold, e.cone_width)
-    return Added(names, points, list(graph.edges))
+        return Added(
+            names, _place(e, _through_neighbours(e, given, names, weight)), edges
+        )
+    require_manifold(e.manifold, "hyperbolic", "flat", who="Adding to a ranking")
+    row = {name: i for i, name in enumerate(graph)}
+    links = [(row[u], row[v], graph.has_edge(u, v)) for u, v in reached.items()]
+    old, about = e.points.double(), (links, related_pairs(graph), e.manifold)
+    if e.cone_width is not None:
+        return Added(names, place_in_cones(old, *about, e.cone_width), edges)
+    points, bias = place_in_ranking(old, e.bias, *about)
+    _warn_if_in_the_way(e, points, bias, about[1])
+    return Added(names, points, edges, bias)
 
 
 def by_distances(e: NamedPoints, table: Any) -> Added:
@@ -98,10 +102,28 @@ def by_distances(e: NamedPoints, table: Any) -> Added:
     return by_edges(e, [(u, table.columns[i]) for u, row in pairs for i in row])
 
 
-def _outwards_from_the_old(
-    e: NamedPoints, given: nx.Graph, names: list[Hashable]
-) -> list[tuple[Hashable, Hashable]]:
-    """Each new name after a neighbour that will have a point by then."""
+def _warn_if_in_the_way(
+    e: NamedPoints, new: Tensor, bias: Tensor | None, pairs: Tensor
+) -> None:
+    """Score a sample of the old names, without the new points and with them."""
+    asked = torch.rand(len(e) + len(new)) < ASKED / len(e)
+    old = pairs[(pairs < len(e)).all(1) & asked[pairs[:, 0]]]
+    if not len(old):
+        return
+    points = torch.cat([e.points.double(), new])
+    bias = None if bias is None or e.bias is None else torch.cat([e.bias, bias])
+    before = ranking(e.points, e.manifold, old, bias=e.bias).map
+    after = ranking(points, e.manifold, old, known=pairs, bias=bias).map
+    if after < before - 0.01:
+        warnings.warn(
+            f"The space is too full for the new names, which lower the old ones' MAP "
+            f"from {before:.2f} to {after:.2f}. Embed afresh, or in more dimensions.",
+            stacklevel=4,
+        )
+
+
+def _outwards_from_the_old(e: NamedPoints, given: nx.Graph) -> dict[Hashable, Hashable]:
+    """The new names in turn, each with a neighbour that will have a point by then."""
     reached, queue = {}, [name for name in given if name in e]
     # A child starts better from its parent than the reverse, so go down first.
     down = given.reverse(copy=False) if given.is_directed() else given
@@ -111,13 +133,13 @@ def _outwards_from_the_old(
                 if name not in e and name not in reached:
                     reached[name] = known
                     queue.append(name)
-    if lost := [name for name in names if name not in reached]:
+    if lost := [name for name in given if name not in e and name not in reached]:
         name = ([u for u in lost if not given[u]] or lost)[0]
         raise ValueError(
             f"No edge leads from {name!r} to a name that has a point, so it has no "
             f"place. {did_you_mean(name, e)}"
         )
-    return [(known, name) for name, known in reached.items()]
+    return reached
 
 
 @torch.no_grad()

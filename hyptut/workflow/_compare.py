@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable
-from itertools import product
 
 import networkx as nx
 import numpy as np
@@ -13,7 +12,7 @@ from .._runtime import StoppedEarly
 from ..metrics import delta_hyperbolicity
 from ._inputs import Data, Matrix, path_lengths, understand
 from ._trials import EFFORTS, DistanceTrials, RankingTrials
-from .comparison import SPACES, Comparison, Result
+from .comparison import Comparison, Result
 
 FEWEST = 4  # δ is about sets of four
 
@@ -36,9 +35,14 @@ def compare(
     can *hold* the data. It does not say how well a model will do with it, nor
     entailment cones, which often do as well in flat space.
 
-    At each dimension, each space takes the best of as many settings, and then repeats
-    that with other seeds. Large data is cut down to a random sample first, in which a
-    hierarchy's nodes keep their ancestors. δ is of a sample too.
+    A hierarchy has a third arm, ``"flat + bias"``: flat space in which one of a node's
+    numbers is a bias, subtracted from distances to it. It is usually the one to beat.
+
+    At each dimension, each arm takes the best of as many settings, and then repeats
+    that with other seeds. For a hierarchy, those settings are of the paper's recipe,
+    and every arm tries the top-down recipe at two rates too. Large data is cut down to
+    a random sample first, in which a hierarchy's nodes keep their ancestors. δ is of a
+    sample too.
 
     ======== ======== ===== ==================== =====================
     Effort   Settings Seeds Nodes of a hierarchy Points of other data
@@ -88,13 +92,13 @@ def compare(
     delta = delta_hyperbolicity(distances, seed=seed)
 
     results = {}
+    arms = [(dim, *arm) for dim in dims for arm in trials.settings(dim).items()]
     best = max if trials.metric == "MAP" else min
     quiet = {} if progress else {"disable": True}
     with warnings.catch_warnings():
         warnings.simplefilter("error", StoppedEarly)  # half a fit would be unfair
         try:
-            for dim, space in tqdm([*product(dims, SPACES)], leave=False, **quiet):
-                settings = trials.settings[space][: plan.settings]
+            for dim, space, settings in tqdm(arms, leave=False, **quiet):
                 found = [trials.score(dim, s, seed) for s in settings]
                 setting = settings[found.index(best(found))]
                 seeds = range(seed + 1, seed + plan.seeds)

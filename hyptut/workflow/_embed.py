@@ -68,11 +68,12 @@ def embed(
               Separate parts are joined to one hidden node, by their roots or hubs.
             - ``"ordinal"``: in each triplet, the first is nearer to the second than to
               the third.
-        dim: The dimension of the space. Use 2 for a faithful picture.
+        dim: The dimension of the space. Use 2 for a faithful picture. A ranking's
+            ``bias=True`` counts as one.
         manifold: The space. By default it is ``PoincareBall()``, but for distortion
             a ``Lorentz`` whose curvature is learned. Pass ``Euclidean()`` for the flat
-            baseline. A learnable curvature is trained in place, and the result keeps a
-            copy of its own.
+            twin, and to rank a hierarchy there, pass ``bias=True`` too. A learnable
+            curvature is trained in place, and the result keeps a copy of its own.
         seed: The same seed gives the same points on one machine.
         kind: ``"distances"``, ``"features"`` or ``"edges"``. It is needed for a square
             matrix, which only ``"distortion"`` takes for distances, and for two columns
@@ -148,7 +149,7 @@ def embed(
 def _keyed(
     names: list[Hashable], fit: Fit, manifold: Manifold, **about: Any
 ) -> KeyedPoints:
-    about |= {"losses": fit.losses, "finished": fit.finished}
+    about |= {"losses": fit.losses, "finished": fit.finished, "bias": fit.bias}
     return KeyedPoints(names, fit.points.cpu(), manifold.cpu(), **about)
 
 

@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 from torch import Tensor
 
+from .._checks import require_bias
 from .._names import did_you_mean
 from ..manifolds import Manifold
 
@@ -16,7 +17,8 @@ METHODS = ("ranking", "distortion", "cones", "ordinal")
 class NamedPoints:
     """The data of :class:`KeyedPoints`, which is all that files and new names need."""
 
-    # An embedding that an earlier release pickled has neither of these.
+    # An embedding that an earlier release pickled has none of these.
+    bias: Tensor | None = None
     losses: Sequence[float] = ()
     finished = True
 
@@ -32,6 +34,7 @@ class NamedPoints:
         cone_width: float | None = None,
         losses: Iterable[float] = (),
         finished: bool = True,
+        bias: Tensor | None = None,
     ) -> None:
         self.method = method or ("ranking" if cone_width is None else "cones")
         if self.method not in METHODS:
@@ -53,6 +56,10 @@ class NamedPoints:
                 f"{len(self.names)} names need a matrix with as many rows, but points "
                 f"has shape {tuple(points.shape)}."
             )
+        if bias is not None and self.method != "ranking":
+            raise ValueError("Only a ranking has a bias.")
+        require_bias(bias, len(points))
+        self.bias = None if bias is None else bias.detach().to(points, copy=True)
         manifold.assert_check_point_on_manifold(points)
         for edge in self.edges:
             if stray := [end for end in edge if end not in self._index]:

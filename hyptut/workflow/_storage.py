@@ -34,6 +34,7 @@ def write(e: NamedPoints, path: FilePath) -> None:
     }
     text = json.dumps(about, default=_plain_number)
     edges = np.array([(e._row(u), e._row(v)) for u, v in e.edges], np.int64)
+    bias: dict[str, Any] = {} if e.bias is None else {"bias": e.bias.cpu().numpy()}
     with replacing(path) as file:
         np.savez_compressed(
             file,
@@ -41,13 +42,14 @@ def write(e: NamedPoints, path: FilePath) -> None:
             about=np.frombuffer(text.encode(), np.uint8),
             points=e.points.cpu().numpy(),
             edges=edges.reshape(-1, 2),
+            **bias,
         )
 
 
 def read(path: FilePath) -> dict[str, Any]:
     """The arguments that make the saved ``KeyedPoints`` again.
 
-    Version 1 has no ``losses`` or ``finished``, which so take their defaults.
+    Version 1 has no ``losses``, ``finished`` or ``bias``, which so take their defaults.
     """
     with Path(path).expanduser().open("rb") as file:
         try:
@@ -67,6 +69,11 @@ def read(path: FilePath) -> dict[str, Any]:
 
 def write_word2vec(e: NamedPoints, path: FilePath) -> None:
     """See :meth:`KeyedPoints.save_word2vec`."""
+    if e.bias is not None:
+        raise ValueError(
+            "word2vec's format has no place for biases, and the points rank nothing "
+            "without them. Use save() or to_frame()."
+        )
     words: dict[str, Hashable] = {}
     for name in e.names:
         word = re.sub(r"\s", "_", str(name)) or "_"
@@ -93,6 +100,7 @@ def _unpack(archive: Any) -> dict[str, Any]:
     return about | {
         "names": names,
         "points": torch.from_numpy(archive["points"]),
+        "bias": torch.from_numpy(archive["bias"]) if "bias" in archive else None,
         "manifold": rebuild(space),
         "edges": [(names[u], names[v]) for u, v in archive["edges"].tolist()],
     }

@@ -12,10 +12,11 @@ from ..manifolds import Euclidean, Lorentz, PoincareBall
 from ..metrics import distortion, ranking
 
 Setting: TypeAlias = dict[str, Any]  # a trainer's options, with c if it is hyperbolic
+RIVAL = "flat + bias"
 
 
 class Effort(NamedTuple):
-    """How hard to try. It is the same for both spaces."""
+    """How hard to try. It is the same for every arm."""
 
     settings: int  # to choose among, at each dimension
     seeds: int  # for the best of those
@@ -45,8 +46,8 @@ class RankingTrials:
     """Whether each node's nearest points are its ancestors. The score is MAP."""
 
     metric, method = "MAP", "ranking"
-    # Flat space needs the squared distance to do its best in many dimensions.
-    settings: dict[str, list[Setting]] = {
+    # For the paper's recipe. In many dimensions, flat space needs the squared distance.
+    paper: dict[str, list[Setting]] = {
         "hyperbolic": [
             {"lr": 0.2, "c": 1.0},
             {"lr": 0.8, "c": 0.25},
@@ -58,6 +59,12 @@ class RankingTrials:
             {"lr": 0.2, "squared": True},
             {"lr": 0.8, "squared": True},
             {"lr": 3.2},
+        ],
+        RIVAL: [
+            {"lr": 0.8, "bias": True},
+            {"lr": 0.2, "bias": True},
+            {"lr": 0.2, "bias": True, "squared": True},
+            {"lr": 3.2, "bias": True},
         ],
     }
 
@@ -73,21 +80,34 @@ class RankingTrials:
         self.pairs = (kept.cumsum(0) - 1)[pairs[kept[pairs].all(1)]]
         self.size = int(kept.sum())
         self.epochs = min(200, math.ceil(effort.visits / len(self.pairs)))
+        self.count = effort.settings
+
+    def settings(self, dim: int) -> dict[str, list[Setting]]:
+        """Each arm's candidates. Either all of the arms try top-down, or none does."""
+        arms = {
+            arm: [s | {"recipe": "paper"} for s in settings[: self.count]]
+            for arm, settings in self.paper.items()
+        }
+        if dim == 1:  # too few numbers for a bias, or for a direction and a radius
+            return {arm: settings for arm, settings in arms.items() if arm != RIVAL}
+        # The gentle rate keeps nearly to the start, which on a line may be the best.
+        nested = [{"recipe": "top-down", "lr": lr} for lr in (0.2, 0.003)]
+        return {arm: [*(s[0] | n for n in nested), *s] for arm, s in arms.items()}
 
     def score(self, dim: int, setting: Setting, seed: int) -> float:
         options = to_options(self.method, setting)
+        if setting["recipe"] == "paper":
+            options |= {"epochs": self.epochs, "burn_in": self.epochs // 10}
         fit = fit_ranking(
             self.pairs,
             nodes=self.size,
             dim=dim,
-            epochs=self.epochs,
-            burn_in=self.epochs // 10,
             trainer="numba",
             seed=seed,
             progress=False,
             **options,
         )
-        return ranking(fit.points, options["manifold"], self.pairs).map
+        return ranking(fit.points, options["manifold"], self.pairs, bias=fit.bias).map
 
     def trivial(self) -> float:
         """One guess for every node: those with the most descendants come first."""
@@ -112,10 +132,15 @@ class DistanceTrials:
             raise ValueError("The rows that were sampled are all alike. Drop repeats.")
         # A learned curvature moves slowly, so where it starts matters more than lr.
         starts = (10, 0.3), (4, 0.25), (1, 0.2), (15, 0.4)
-        self.settings: dict[str, list[Setting]] = {
+        arms: dict[str, list[Setting]] = {
             "hyperbolic": [{"lr": lr, "c": (w / diameter) ** 2} for w, lr in starts],
             "flat": [{"lr": lr} for lr in (0.2, 0.5, 0.05, 1.0)],
         }
+        self.arms = {arm: some[: effort.settings] for arm, some in arms.items()}
+
+    def settings(self, dim: int) -> dict[str, list[Setting]]:
+        """Each arm's candidates."""
+        return self.arms
 
     def score(self, dim: int, setting: Setting, seed: int) -> float:
         options = to_options(self.method, setting)

@@ -9,17 +9,18 @@ from statistics import mean
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..metrics import Hyperbolicity
-from ._trials import to_options
+from ._trials import RIVAL, to_options
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-SPACES = ("hyperbolic", "flat")
+SPACES = ("hyperbolic", "flat", RIVAL)
 MATTERS = {"MAP": 0.05, "distortion": 0.02}  # the least lead that counts
 SCORES = {
     "MAP": "MAP is 1 if each node's nearest points are its ancestors. The baseline "
-    "guesses the commonest ancestors for every node. Cones are not tested.",
+    "guesses the commonest ancestors for every node. A bias counts as a dimension. "
+    "Cones are not tested.",
     "distortion": "Distortion is the mean relative error of a distance. The baseline "
     "is a star, which knows only how remote each point is.",
 }
@@ -39,7 +40,7 @@ class Comparison:
     Call a fit's *error* its distortion, or 1 less its MAP. Hyperbolic space **wins** at
     a dimension if its worst seed's error is
 
-    - at most two thirds of that of flat space's best seed,
+    - at most two thirds of that of the best seed of any flat arm,
     - lower than it by 0.05 in MAP or 0.02 in distortion, and
     - at most half of the baseline's. Without this, it would win on pure noise.
 
@@ -87,6 +88,12 @@ class Comparison:
         """The answer in words. It begins with "Yes" or "No"."""
         if self.wins:
             return self._yes()
+        dim, space = self._choice()
+        if space == RIVAL and self._beats(dim, "flat"):
+            return (
+                f"No, unless you need true distances. {self._figures(dim)} The bias "
+                "does the curvature's work, but what it ranks by is no metric."
+            )
         if any(map(self._leads, self._dims)):
             return (
                 "No. Where hyperbolic space leads, it does not do much better than the "
@@ -101,8 +108,8 @@ class Comparison:
     def options(self) -> dict[str, Any]:
         """The best space, dimension and setting, for ``embed(data, **options)``.
 
-        The space is flat if the verdict is no. The dimension is the least that scored
-        about as well as any.
+        The space is flat if the verdict is no, with a bias if that helps. The dimension
+        is the least that scored about as well as any.
         """
         dim, space = self._choice()
         method = "ranking" if self.metric == "MAP" else "distortion"
@@ -114,19 +121,22 @@ class Comparison:
         """The mean score of each space, and the baseline's, at each dimension."""
         import pandas as pd
 
-        means = {s: [self._score(dim, s) for dim in self._dims] for s in SPACES}
+        means = {
+            s: {d: self._score(d, s) for d in self._tried(s)} for s in self._spaces
+        }
         index = pd.Index(self._dims, name="dim")
-        return pd.DataFrame(means | {"baseline": self.trivial}, index)
+        return pd.DataFrame(means, index).assign(baseline=self.trivial)
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the score against the dimension, with a band from seed to seed."""
         import matplotlib.pyplot as plt
 
-        from ..plot import FLAT, HYPERBOLIC, TRIVIAL
+        from ..plot import COLOURS, FLAT, HYPERBOLIC, TRIVIAL
 
         ax = ax or plt.subplots(figsize=(5, 3), layout="constrained")[1]
-        dims = self._dims
-        for space, colour, marker in zip(SPACES, (HYPERBOLIC, FLAT), "os", strict=True):
+        looks = (HYPERBOLIC, "o"), (FLAT, "s"), (COLOURS[2], "D")
+        for space, (colour, marker) in zip(self._spaces, looks, strict=False):
+            dims = self._tried(space)
             runs = [self.results[dim, space].scores for dim in dims]
             ax.plot(dims, [*map(mean, runs)], c=colour, marker=marker, label=space)
             low, high = [*map(min, runs)], [*map(max, runs)]
@@ -134,7 +144,7 @@ class Comparison:
         ax.axhline(self.trivial, color=TRIVIAL, linestyle=":", label="baseline")
         ax.set(xscale="log", xlabel="dimension", ylabel=self._heading)
         ax.set_ylim(0, 1.05 if self.metric == "MAP" else None)
-        ax.set_xticks(dims, map(str, dims))
+        ax.set_xticks(self._dims, map(str, self._dims))
         ax.set_xticks([], minor=True)
         ax.legend(frameon=True, edgecolor="none", framealpha=0.9)
         return ax
@@ -164,6 +174,13 @@ class Comparison:
         return sorted({dim for dim, _ in self.results})
 
     @property
+    def _spaces(self) -> list[str]:
+        return [space for space in SPACES if self._tried(space)]
+
+    def _tried(self, space: str) -> list[int]:
+        return [dim for dim in self._dims if (dim, space) in self.results]
+
+    @property
     def _heading(self) -> str:
         better = "higher" if self.metric == "MAP" else "lower"
         return f"{self.metric} ({better} is better)"
@@ -177,33 +194,52 @@ class Comparison:
     def _errors(self, dim: int, space: str) -> list[float]:
         return [self._error(score) for score in self.results[dim, space].scores]
 
-    def _leads(self, dim: int) -> bool:
-        ours, theirs = max(self._errors(dim, SPACES[0])), min(self._errors(dim, "flat"))
+    def _beats(self, dim: int, space: str) -> bool:
+        ours, theirs = max(self._errors(dim, SPACES[0])), min(self._errors(dim, space))
         return ours <= min(2 / 3 * theirs, theirs - MATTERS[self.metric])
 
+    def _leads(self, dim: int) -> bool:
+        return all(self._beats(*arm) for arm in self._flat if arm[0] == dim)
+
+    def _within(
+        self, good: float, arms: list[tuple[int, str]]
+    ) -> list[tuple[int, str]]:
+        """Those whose error is about as low as ``good``, the simplest first."""
+        near = good + MATTERS[self.metric] / 2
+        return sorted(arm for arm in arms if mean(self._errors(*arm)) <= near)
+
     def _choice(self) -> tuple[int, str]:
-        space = "hyperbolic" if self.wins else "flat"
-        errors = {d: mean(self._errors(d, space)) for d in self.wins or self._dims}
-        good = min(errors.values()) + MATTERS[self.metric] / 2
-        return min(dim for dim, error in errors.items() if error <= good), space
+        arms = [(dim, "hyperbolic") for dim in self.wins] or self._flat
+        return self._within(min(mean(self._errors(*arm)) for arm in arms), arms)[0]
+
+    @property
+    def _flat(self) -> list[tuple[int, str]]:
+        return [arm for arm in self.results if arm[1] != "hyperbolic"]
+
+    def _figures(self, dim: int) -> str:
+        ours, flat = self._score(dim, "hyperbolic"), self._score(dim, "flat")
+        return (
+            f"In {dim} dimensions, hyperbolic space has a {self.metric} of {ours:.2f}, "
+            f"and flat space {flat:.2f}"
+        ) + (
+            f", or {self._score(dim, RIVAL):.2f} with a bias for each node."
+            if (dim, RIVAL) in self.results
+            else "."
+        )
 
     def _yes(self) -> str:
-        dim, _ = self._choice()
-        ours, theirs = (self._score(dim, space) for space in SPACES)
-        gain = (
-            f"In {dim} dimensions, hyperbolic space has a {self.metric} of {ours:.2f}, "
-            f"and flat space {theirs:.2f}."
-        )
-        near = self._error(ours) + MATTERS[self.metric] / 2
-        if level := [d for d in self._dims if mean(self._errors(d, "flat")) <= near]:
+        dim, space = self._choice()
+        gain = self._figures(dim)
+        if level := self._within(mean(self._errors(dim, space)), self._flat):
+            enough, space = level[0]
             return (
                 f"Yes, if you are short of dimensions. {gain} But flat space does as "
-                f"well in {level[0]}."
+                f"well in {enough}{', with a bias' * (space == RIVAL)}."
             )
         return f"Yes. {gain} Flat space has not caught up by {self._dims[-1]}."
 
     def _shown(self) -> "pd.DataFrame":
-        table = self.table.map("{:.3f}".format)
+        table = self.table.map("{:.3f}".format, na_action="ignore").fillna("")
         table["wins"] = ["yes" if dim in self.wins else "no" for dim in self._dims]
         return table.reset_index()
 

@@ -37,6 +37,8 @@ class KeyedPoints(NamedPoints):
         losses: The mean loss of each epoch of :func:`embed`. Like ``finished``, it is
             saved and loaded, and :meth:`add` does not change it.
         finished: False if Ctrl-C stopped the training.
+        bias: For a ranking, a number for each name by which it counts as nearer to the
+            others. See :func:`~hyptut.embeddings.fit_ranking`.
 
     Example:
         >>> line = torch.tensor([[0.0], [1.0], [3.0]])
@@ -46,18 +48,24 @@ class KeyedPoints(NamedPoints):
 
     @property
     def dim(self) -> int:
-        """The dimension of the space."""
-        return self.points.shape[1] - self.manifold.extra_coordinates
+        """The dimension of the space, plus 1 if the names have a bias."""
+        extra = (self.bias is not None) - self.manifold.extra_coordinates
+        return self.points.shape[1] + extra
 
     def __repr__(self) -> str:
-        return f"KeyedPoints({len(self):,} names, dim={self.dim}, {self.manifold!r})"
+        space = repr(self.manifold) + " with a bias" * (self.bias is not None)
+        return f"KeyedPoints({len(self):,} names, dim={self.dim}, {space})"
 
     @torch.no_grad()
     def nearest(self, name: Hashable, k: int = 5) -> list[tuple[Hashable, float]]:
-        """Up to ``k`` other names and their distances, the nearest first."""
+        """Up to ``k`` other names and their distances, the nearest first.
+
+        If the names have a bias, it is subtracted, and may leave a negative number.
+        """
         require_counts(1, k=k)
         row = self._row(name)
         distances = self.manifold.dist(self.points[row], self.points)
+        distances = distances if self.bias is None else distances - self.bias
         order = distances.argsort(stable=True)
         others = order[order != row][:k].tolist()
         return [(self.names[i], distances[i].item()) for i in others]
@@ -71,9 +79,16 @@ class KeyedPoints(NamedPoints):
     def depth(self, name: Hashable) -> float:
         """A point's distance from the origin. In a hierarchy, it is less if general.
 
-        It is a length, and not a count of edges.
+        It is a length, and not a count of edges. A bias is subtracted from it. In flat
+        space the bias alone tells what is general, so the depth is minus that.
         """
-        return self.manifold.radius(self[name]).item()
+        return self._depths(self._row(name)).item()
+
+    def _depths(self, rows: int | slice = slice(None)) -> Tensor:
+        radius = self.manifold.radius(self.points[rows])
+        if self.bias is None:
+            return radius
+        return radius * (self.manifold.geometry != "flat") - self.bias[rows]
 
     @torch.no_grad()
     def ancestors(self, name: Hashable) -> list[Hashable]:
@@ -116,8 +131,10 @@ class KeyedPoints(NamedPoints):
     ) -> Self:
         """Give points to new names, in place, and leave the old points as they are.
 
-        This suits a few new leaves. A new parent's cone may not reach round children
-        that cannot move. You are warned of that, and should then embed afresh.
+        This suits new leaves and branches. In a ranking they keep out of the old names'
+        way, but one whose parents are far apart may not get near them all. You are
+        warned if the space is so full that the old names' MAP falls by over 0.01, or if
+        a new parent's cone cannot reach round its old children. Then embed afresh.
 
         Args:
             edges: Pairs of a child and its parent, or a graph or a table of them. Each
@@ -147,6 +164,7 @@ class KeyedPoints(NamedPoints):
             self.points.cpu(),
             deepcopy(self.manifold).cpu(),
         )
+        on_cpu.bias = None if self.bias is None else self.bias.cpu().double()
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
             if distances is None:
@@ -157,6 +175,8 @@ class KeyedPoints(NamedPoints):
         self.names, self.edges = self.names + added.names, added.edges
         self._index = {name: i for i, name in enumerate(self.names)}
         self.points = torch.cat([self.points, new])
+        if self.bias is not None and added.bias is not None:
+            self.bias = torch.cat([self.bias, added.bias.to(self.bias)])
         if self.method == "cones":
             fresh = set(added.names)
             edges = (edge for edge in self.edges if fresh.intersection(edge))
@@ -170,14 +190,20 @@ class KeyedPoints(NamedPoints):
 
     @torch.no_grad()
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each name, with its ``depth`` and coordinates ``x0``, ``x1``, …"""
+        """A row for each name, with its ``depth`` and coordinates ``x0``, ``x1``, …
+
+        A ``bias`` comes last, if there is one.
+        """
         import pandas as pd
 
-        values = torch.column_stack([self.manifold.radius(self.points), self.points])
-        return pd.DataFrame(
+        values = torch.column_stack([self._depths(), self.points])
+        frame = pd.DataFrame(
             values.cpu().numpy(),
             pd.Index(self.names, name="name", tupleize_cols=False),
             ["depth", *(f"x{i}" for i in range(self.points.shape[1]))],
+        )
+        return (
+            frame if self.bias is None else frame.assign(bias=self.bias.cpu().numpy())
         )
 
     @torch.no_grad()
@@ -196,12 +222,12 @@ class KeyedPoints(NamedPoints):
 
         Args:
             labels: The names to label, or a mapping from names to the text to show,
-                or a number of names to take from those nearest the origin.
+                or a number of names to take from those of least :meth:`depth`.
             ax: Where to draw. By default, a new figure.
         """
         edges = [(self._row(u), self._row(v)) for u, v in self.edges]
         if isinstance(labels, int):
-            central = self.manifold.radius(self.points).argsort(stable=True)
+            central = self._depths().argsort(stable=True)
             labels = [self.names[i] for i in central[:labels].tolist()]
         elif isinstance(labels, str):
             labels = [labels]

@@ -9,9 +9,11 @@ import torch
 
 from hyptut import Euclidean, Lorentz, PoincareBall, embed
 from hyptut.datasets import balanced_tree
-from hyptut.embeddings import _checkpoint, _kernel, distances, ranking
+from hyptut.embeddings import _checkpoint, _kernel, distances
 from hyptut.embeddings._cones_kernel import NumbaEntailment
+from hyptut.embeddings._top_down import TopDown
 from hyptut.embeddings.entailment_torch import TorchEntailment
+from hyptut.embeddings.ranking_torch import TorchRanking
 from hyptut.experiment import StoppedEarly
 from tests.support import close
 
@@ -20,9 +22,17 @@ CPU = {"device": "cpu", "progress": False, "epochs": 6}
 # The options, and a function that each epoch calls once.
 RUNS = {
     "ranking": (lambda: {"burn_in": 1}, _kernel.NumbaRanking, "step"),
+    "bias": (lambda: {"burn_in": 1, "bias": True}, _kernel.NumbaRanking, "step"),
+    "torch bias": (
+        lambda: {"burn_in": 1, "bias": True, "trainer": "torch"},
+        TorchRanking,
+        "step",
+    ),
+    "top-down": (dict, TopDown, "descend"),
+    "torch top-down": (lambda: {"bias": True, "trainer": "torch"}, TopDown, "descend"),
     "learned c": (
         lambda: {"burn_in": 1, "manifold": Lorentz(learnable=True)},
-        ranking.TorchRanking,
+        TorchRanking,
         "step",
     ),
     "cones": (lambda: {"method": "cones"}, NumbaEntailment, "step"),
@@ -59,6 +69,7 @@ def test_ctrl_c_and_then_the_same_call_give_the_same_points(run, tmp_path, monke
     for _ in range(2):  # the second time, there is nothing left to do
         e = embed(TREE, checkpoint=tmp_path / "run.pt", **options(), **CPU)
         assert torch.equal(e.points, whole.points)
+        assert e.bias is None or torch.equal(e.bias, whole.bias)
         assert repr(e.manifold) == repr(whole.manifold)
         assert len(calls) == 1 + 6 + options().get("burn_in", 0)
 
@@ -81,6 +92,8 @@ def test_a_run_that_is_killed_has_left_its_last_write(tmp_path, monkeypatch):
     [
         (balanced_tree(14, 1), {}, "differs in data"),
         (TREE, {"lr": 0.5, "seed": 1}, "differs in lr, seed"),
+        (TREE, {"recipe": "paper"}, "differs in recipe"),
+        (TREE, {"dim": 11, "bias": True}, "differs in bias"),
         (TREE, {"dim": 3}, "differs in shape"),
         (TREE, {"manifold": PoincareBall(2.0)}, "differs in c"),
         (TREE, {"method": "distortion"}, "differs in"),
@@ -109,7 +122,7 @@ def test_a_damaged_foreign_or_newer_file_is_refused(tmp_path):
 
 
 def test_a_missing_folder_is_found_before_training(tmp_path, monkeypatch):
-    calls = count_calls(monkeypatch, _kernel.NumbaRanking, "step")
+    calls = count_calls(monkeypatch, TopDown, "descend")
     with pytest.raises(FileNotFoundError, match="no folder"):
         embed(TREE, checkpoint=tmp_path / "absent" / "run.pt", **CPU)
     assert not calls
@@ -134,6 +147,20 @@ def test_a_version_1_file_goes_on_by_the_rule_that_it_began_with(tmp_path):
     for _ in range(2):  # the second time, the file is in the current version
         close(call(checkpoint=path).points, call(retraction=False).points)
     assert (call().points - call(retraction=False).points).abs().max() > 1e-5
+
+
+def test_a_version_1_file_at_the_default_settings_ends_as_it_would_have(tmp_path):
+    """That release wrote the file after 30 epochs, and gave these points unbroken."""
+    path = shutil.copy(Path(__file__).with_name("checkpoint_1_default.pt"), tmp_path)
+    call = partial(embed, balanced_tree(2, 1), dim=2, device="cpu", progress=False)
+    released = [
+        [-0.5771125032761255, -0.6690694664812102],
+        [-0.6528160184646995, -0.7574754056714257],
+        [0.6160348121757381, 0.7151039944304343],
+    ]
+    assert len(torch.load(path)["losses"]) == 30
+    close(call(checkpoint=path).points, torch.tensor(released, dtype=torch.float64))
+    close(call(recipe="paper").points, torch.tensor(released, dtype=torch.float64))
 
 
 def test_a_flipped_bit_never_gives_other_points(tmp_path):

@@ -6,7 +6,7 @@ from hyptut import Euclidean, Lorentz, PoincareBall
 from hyptut.datasets import balanced_tree, random_tree, wordnet
 from hyptut.embeddings import fit_distortion, fit_ranking, related_pairs
 from hyptut.embeddings._kernel import NumbaRanking
-from hyptut.embeddings.ranking import TorchRanking
+from hyptut.embeddings.ranking_torch import TorchRanking
 from hyptut.experiment import StoppedEarly
 from hyptut.metrics import distortion, graph_distances, ranking
 from tests.support import DEVICE, randn
@@ -24,10 +24,41 @@ HIERARCHIES = {
 
 
 @pytest.mark.parametrize("name", HIERARCHIES)
-def test_the_defaults_serve_many_hierarchies(name):
-    pairs, ball = related_pairs(HIERARCHIES[name]()), PoincareBall()
-    fit = fit_ranking(pairs, ball, dim=5, device="cpu", progress=False)
-    assert ranking(fit.points, ball, pairs).map >= 0.95
+@pytest.mark.parametrize(
+    ("m", "options", "least"),
+    [
+        (PoincareBall(), {}, 0.99),
+        (Euclidean(), {"bias": True}, 0.99),
+        (PoincareBall(), {"recipe": "paper"}, 0.95),
+    ],
+    ids=["ball", "flat + bias", "paper"],
+)
+def test_the_defaults_serve_many_hierarchies(name, m, options, least):
+    pairs = related_pairs(HIERARCHIES[name]())
+    fit = fit_ranking(pairs, m, dim=5, device="cpu", progress=False, **options)
+    assert ranking(fit.points, m, pairs, bias=fit.bias).map >= least
+
+
+@pytest.mark.parametrize("recipe", ["paper", "top-down"])
+@pytest.mark.parametrize("m", [Euclidean(), Lorentz(2.0)], ids=repr)
+@trainers
+def test_a_bias_is_one_of_the_numbers_and_is_largest_for_the_root(m, recipe, trainer):
+    options = {"dim": 4, "epochs": 60, "recipe": recipe, "trainer": trainer}
+    fit = fit_ranking(PAIRS, m, bias=True, progress=False, **options)
+    assert fit.points.shape == (40, 3 + m.extra_coordinates)
+    assert fit.bias.device == fit.points.device
+    assert ranking(fit.points, m, PAIRS, bias=fit.bias).map > 0.95
+    if m.geometry == "flat":
+        assert fit.bias.argmax() == 0
+        assert ranking(fit.points, m, PAIRS).map < 0.7
+
+
+@pytest.mark.parametrize("recipe", ["paper", "top-down"])
+def test_two_threads_learn_as_well_as_one(recipe):
+    options = {"recipe": recipe, "trainer": "numba", "progress": False}
+    one, two = (fit_ranking(PAIRS, Lorentz(), threads=n, **options) for n in (1, 2))
+    assert ranking(two.points, Lorentz(), PAIRS).map > 0.97
+    assert two.losses[0] == pytest.approx(one.losses[0], rel=0.01)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +103,9 @@ def test_a_seed_repeats_a_run(trainer):
 def test_ctrl_c_keeps_the_work_so_far(trainer, kind, ctrl_c):
     seen = ctrl_c(kind)
     with pytest.warns(StoppedEarly, match="after 3 of 220 epochs"):
-        fit = fit_ranking(PAIRS, PoincareBall(), trainer=trainer, progress=False)
+        fit = fit_ranking(
+            PAIRS, PoincareBall(), recipe="paper", trainer=trainer, progress=False
+        )
     assert not fit.finished
     assert torch.equal(fit.points, seen[-1])
 
@@ -85,6 +118,13 @@ def test_ctrl_c_keeps_the_work_so_far(trainer, kind, ctrl_c):
         (PoincareBall(), {"nodes": 5}, "indices from 0 to 4"),
         (PoincareBall(), {"trainer": "jax"}, "'numba' or 'torch'"),
         (PoincareBall(learnable=True), {"trainer": "numba"}, "fixed curvature"),
+        (Euclidean(), {"dim": 1, "bias": True}, "dim must be .* 2"),
+        (PoincareBall(), {"threads": 0}, "threads must be"),
+        (PoincareBall(), {"threads": 2, "trainer": "torch"}, "for the numba trainer"),
+        (PoincareBall(), {"recipe": "best"}, "'top-down', 'paper'"),
+        (PoincareBall(), {"recipe": "top-down", "burn_in": 5}, "cannot take burn_in"),
+        (PoincareBall(), {"recipe": "top-down", "dim": 1}, "a hyperbolic line"),
+        (Lorentz(learnable=True), {"recipe": "top-down"}, "cannot take Lorentz"),
     ],
 )
 def test_impossible_settings_are_refused(m, options, message):

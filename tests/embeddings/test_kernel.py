@@ -8,7 +8,7 @@ from hyptut import Euclidean, Lorentz, PoincareBall
 from hyptut._checks import relation
 from hyptut.embeddings import ranking_loss
 from hyptut.embeddings._kernel import NumbaRanking
-from hyptut.embeddings.ranking import TorchRanking
+from hyptut.embeddings.ranking_torch import TorchRanking
 from tests.support import DEVICE, close, directions
 
 SPACES = [PoincareBall(), PoincareBall(0.3), Lorentz(), Lorentz(2.0), Euclidean()]
@@ -21,16 +21,22 @@ DRAWN = np.array([[5, 2, 0, 3, 7], [1, 2, 4, 0, 6]], np.uint32)  # some are no s
 @pytest.mark.parametrize(("m", "retraction"), RULES, ids=repr)
 @pytest.mark.parametrize("squared", [False, True])
 @pytest.mark.parametrize("lr", [0.01, 30.0], ids=["free", "capped"])
-def test_the_kernels_steps_equal_autograds(m, retraction, squared, lr):
+@pytest.mark.parametrize("bias", [False, True])
+def test_the_kernels_steps_equal_autograds(m, retraction, squared, lr, bias):
     start = m.from_flat(torch.randn(8, 3, dtype=torch.float64) / 2)
     options = {"squared": squared, "max_step": 0.5, "retraction": retraction}
-    kernel = NumbaRanking(start, m, RELATED, **options)
+    kernel = NumbaRanking(start, m, RELATED, bias=bias, **options)
     kernel.rule = kernel.rule._replace(negligible=0.0)
-    plain = TorchRanking(start.to(DEVICE), m, RELATED, batch_size=1, **options)
+    plain = TorchRanking(
+        start.to(DEVICE), m, RELATED, batch_size=1, bias=bias, **options
+    )
     loss = kernel.step(PAIRS, DRAWN, lr)
     assert loss == pytest.approx(plain.step(PAIRS, DRAWN, lr), rel=1e-10)
     close(kernel.points(), plain.points().cpu())
     assert m.dist(kernel.points(), start).max() > 1e-3
+    if bias:
+        close(kernel.biases(), plain.biases().cpu())
+        assert kernel.biases().abs().max() > 1e-4
 
 
 def test_passing_over_negligible_negatives_barely_changes_a_step():
@@ -70,3 +76,12 @@ def test_the_loss_worked_by_hand(squared, scores):
         torch.zeros(2), candidates, Euclidean(), ignore=ignore, squared=squared
     )
     close(loss, np.log1p(np.exp(scores[0] - scores[1])), 1e-6)
+
+
+def test_a_bias_makes_up_for_distance():
+    candidates, bias = torch.tensor([[3.0, 0.0], [0.0, 4.0]]), torch.tensor([1.0, 2.0])
+    close(
+        ranking_loss(torch.zeros(2), candidates, Euclidean(), bias=bias),
+        np.log(2),
+        1e-6,
+    )

@@ -20,6 +20,7 @@ from tests.support import (
 both = pytest.mark.parametrize("model", [poincare, lorentz], ids=["ball", "sheet"])
 LIMITS = [(torch.float32, r, 1e-3) for r in (1, 5, 8, 9)]
 LIMITS += [(torch.float64, r, 1e-6) for r in (1, 12, 19)]
+LIMITS += [(torch.float64, 25, 1e-5)]
 
 
 @both

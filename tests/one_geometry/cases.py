@@ -330,7 +330,10 @@ CASES = {
         for score in ("product", "distance")
     ],
     "distortion": lambda s: metrics.distortion(s.fixed(15), s.m, DISTANCES),
-    "ranking": lambda s: metrics.ranking(s.fixed(15), s.m, PAIRS),
+    "ranking": lambda s: [
+        metrics.ranking(x := s.fixed(15), s.m, PAIRS),
+        metrics.ranking(x, s.m, PAIRS, bias=torch.linspace(2, 0, 15)),
+    ],
     # Distributions
     "ContinuousFlow": flow_layer(distributions.ContinuousFlow, steps=1),
     "Flow": flow,
@@ -350,7 +353,13 @@ CASES = {
     ),
     "fit_ordinal": trainer(embeddings.fit_ordinal, TRIPLETS),
     "fit_ranking": trainer(
-        embeddings.fit_ranking, PAIRS, {}, {"trainer": "torch"}, {"squared": True}
+        embeddings.fit_ranking,
+        PAIRS,
+        {},
+        {"trainer": "torch"},
+        {"squared": True},
+        {"recipe": "paper"},
+        {"bias": True},
     ),
     "fit_walks": trainer(embeddings.fit_walks, TREE.to_undirected(), walks=1, length=4),
     "hmds": lambda s: s.m.cdist(*[trees.hmds(DISTANCES, s.m, dim=DIM)] * 2),

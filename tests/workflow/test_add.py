@@ -1,15 +1,19 @@
 """New names in an embedding whose old points stay where they are."""
 
+from copy import deepcopy
+
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 from scipy.spatial.distance import cdist
+from torch.nn.functional import pad
 
 from hyptut import Euclidean, KeyedPoints, Lorentz, PoincareBall, embed
 from hyptut.datasets import balanced_tree, wordnet
-from hyptut.metrics import graph_distances
+from hyptut.embeddings import related_pairs
+from hyptut.metrics import graph_distances, ranking
 from tests.support import DEVICE
 
 SPACES = [PoincareBall(), Lorentz(3.0), Euclidean()]
@@ -34,11 +38,53 @@ def test_new_leaves_fall_in_their_ancestors_cones_and_hold_nothing(m):
     assert 2 * len(said & true) / (len(said) + len(true)) > 0.95
 
 
-@pytest.mark.parametrize("m", SPACES[:2], ids=repr)
-def test_a_new_leaf_is_ranked_beside_its_ancestors(m):
-    e = grown(CARNIVORES, LEAVES, manifold=m, progress=False)
-    hits = [e.nearest(u, 1)[0][0] in nx.descendants(CARNIVORES, u) for u in LEAVES]
-    assert np.mean(hits) > 0.9
+def branch(parent):
+    twigs = [(("twig", i), "branch") for i in range(3)]
+    return [("branch", parent), *twigs, *((i, ("twig", i % 3)) for i in range(9))]
+
+
+GROWTH = {
+    "a leaf of the root": [("new", "carnivore.n.01")],
+    "many": [(i, "carnivore.n.01") for i in range(30)],
+    "leaves anywhere": list(enumerate(list(CARNIVORES)[::12])),
+    "a branch of the root": branch("carnivore.n.01"),
+    "a branch of a leaf": branch("pug.n.01"),
+    "a new root": [("carnivore.n.01", "top")],
+}
+RANKINGS = {
+    "ball": {},
+    "paper": {"manifold": Lorentz(3.0), "recipe": "paper"},
+    "flat + bias": {"manifold": Euclidean(), "bias": True},
+}
+
+
+@pytest.fixture(scope="module", params=RANKINGS)
+def ranked(request):
+    return embed(CARNIVORES, dim=5, progress=False, **RANKINGS[request.param])
+
+
+@pytest.mark.parametrize("growth", GROWTH)
+def test_new_names_find_their_ancestors_and_spoil_no_one_elses(ranked, growth):
+    e = deepcopy(ranked).add(GROWTH[growth])
+    graph = nx.empty_graph(e.names, nx.DiGraph)
+    graph.add_edges_from(e.edges)
+    pairs, old = related_pairs(graph), related_pairs(CARNIVORES)
+
+    def score(e, some, **known):
+        return ranking(e.points, e.manifold, some, bias=e.bias, **known).map
+
+    assert torch.equal(e.points[: len(ranked)], ranked.points)
+    assert score(e, old, known=pairs) > score(ranked, old) - 0.01
+    assert score(e, pairs[(pairs >= len(ranked)).any(1)], known=pairs) > 0.85
+
+
+def test_a_space_with_no_room_left_says_so():
+    """Five leaves fit round a root in the plane, and six do not."""
+    turns = torch.arange(5.0).double() * 2 * torch.pi / 5
+    points = pad(torch.stack([turns.cos(), turns.sin()], 1), (0, 0, 1, 0))
+    e = KeyedPoints(range(6), points, Euclidean(), edges=[(i, 0) for i in range(1, 6)])
+    with pytest.warns(UserWarning, match="lower the old ones' MAP from 1.00 to 0"):
+        e.add([(i, 0) for i in range(6, 30)])
 
 
 def test_a_new_branch_finds_a_place_and_what_cannot_gets_a_warning():

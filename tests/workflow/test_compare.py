@@ -5,7 +5,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from hyptut import Comparison, Euclidean, PoincareBall, compare, embed
+from hyptut import Comparison, Euclidean, compare, embed
 from hyptut.datasets import balanced_tree
 from hyptut.embeddings import related_pairs
 from hyptut.experiment import StoppedEarly
@@ -17,14 +17,25 @@ TREE = balanced_tree(3, 4)
 QUICK = {"dims": (2, 5), "effort": "low", "progress": False}
 
 
-def test_a_tree_is_worth_it_and_the_options_repeat_the_result():
-    report = compare(TREE, **QUICK)
-    assert report.verdict.startswith("Yes")
-    assert (report.metric, report.delta.value) == ("MAP", 0)
+def test_a_bias_serves_a_tree_as_well_and_the_options_repeat_the_result():
+    report = compare(TREE, **QUICK | {"dims": (1, 2, 5)})
+    assert report.verdict.startswith("No, unless you need true distances. In 2 ")
+    assert (report.metric, report.delta.value, report.worth_it) == ("MAP", 0, False)
+    assert report.table.hyperbolic[2] > report.table.flat[2] + 0.5
     e = embed(TREE, progress=False, **report.options)
-    assert isinstance(e.manifold, PoincareBall)
-    found = ranking(e.points, e.manifold, related_pairs(TREE)).map
-    assert found == pytest.approx(report.table.hyperbolic[e.dim], abs=0.02)
+    assert (repr(e.manifold), e.dim, e.points.shape[1]) == ("Euclidean()", 2, 1)
+    found = ranking(e.points, e.manifold, related_pairs(TREE), bias=e.bias).map
+    assert found == pytest.approx(report.table["flat + bias"][2], abs=0.02)
+    assert "nan" not in str(report).lower()
+    assert [len(line.get_xdata()) for line in report.plot().lines[:3]] == [3, 3, 2]
+
+
+@pytest.mark.parametrize("effort", _trials.EFFORTS)
+@pytest.mark.parametrize("dim", [1, 2])
+def test_the_arms_get_as_many_settings_of_each_recipe(effort, dim):
+    arms = _trials.RankingTrials(TREE, _trials.EFFORTS[effort], 0).settings(dim)
+    assert len(arms) == 1 + dim
+    assert len({tuple(s["recipe"] for s in some) for some in arms.values()}) == 1
 
 
 def test_a_trees_distances_are_worth_it():
@@ -98,10 +109,11 @@ def test_ctrl_c_stops_the_whole_comparison(monkeypatch, recwarn):
     assert StoppedEarly not in [w.category for w in recwarn]
 
 
-def report_of(hyperbolic, flat, trivial):
+def report_of(hyperbolic, flat, trivial, more=None):
+    arms = {"hyperbolic": hyperbolic, "flat": flat} | (more or {})
     results = {
         (dim, space): Result(scores, {"lr": 0.1})
-        for space, rows in {"hyperbolic": hyperbolic, "flat": flat}.items()
+        for space, rows in arms.items()
         for dim, scores in zip((2, 10), rows, strict=True)
     }
     sizes = {"size": 9, "sample": 9, "delta_sample": 9, "effort": "normal"}
@@ -124,6 +136,19 @@ def report_of(hyperbolic, flat, trivial):
 )
 def test_the_verdict_follows_the_stated_rule(hyperbolic, flat, trivial, words):
     assert re.match(words, report_of(hyperbolic, flat, trivial).verdict)
+
+
+@pytest.mark.parametrize(
+    ("rival", "words"),
+    [
+        ([[0.3], [0.3]], "Yes. In 2 .* 0.40, or 0.30 with a bias .* not caught up"),
+        ([[0.3], [0.1]], "Yes, if .* In 2 .* as well in 10, with a bias"),
+        ([[0.12], [0.12]], "No, unless you need true distances. In 2 "),
+    ],
+)
+def test_hyperbolic_space_must_beat_the_bias_too(rival, words):
+    report = report_of([[0.1], [0.1]], [[0.4], [0.3]], 0.5, {"flat + bias": rival})
+    assert re.match(words, report.verdict)
 
 
 def test_the_report_shows_its_figures_as_text_html_and_a_plot():
