@@ -69,17 +69,13 @@ def _cosh(a: Tensor, c: Scalar) -> Tensor:
 
 def _sinh2(a: Tensor, b: Tensor, c: Scalar) -> Tensor:
     """sinh²(sd/2) from two space parts, as a sum in which nothing cancels."""
-    s = c**0.5
-    sinh_a, sinh_b = s * norm(a), s * norm(b)
-    # The polar form has no gradient at the origin. Near it, use the ball's formula,
-    # which is the same expression with 1 + cosh for sinh and no radial term.
-    polar = torch.minimum(sinh_a, sinh_b) > 0.1
-    size_a = torch.where(polar, sinh_a, 1 + (1 + sinh_a**2).sqrt())
-    size_b = torch.where(polar, sinh_b, 1 + (1 + sinh_b**2).sqrt())
-    ratio = (size_b / size_a).sqrt()
-    across = sqnorm(torch.addcmul(a * ratio, b, -1 / ratio))
-    along = ((sinh_a.asinh() - sinh_b.asinh()) / 2).sinh() ** 2
-    return c / 4 * across + polar * along
+    # Squaring the norm saves a pass, but has no second derivative at 0.
+    square = sqnorm if a.requires_grad or b.requires_grad else lambda v: norm(v) ** 2
+    a2, b2 = square(a), square(b)
+    time_a, time_b = (1 / c + a2).sqrt(), (1 / c + b2).sqrt()
+    ratio, rise = time_a / time_b, (a2 - b2) / (time_a + time_b)  # time_a - time_b
+    across = c / 4 * square(torch.addcmul(a, ratio, b, value=-1)) / ratio
+    return torch.addcdiv(across, rise**2, time_a * time_b, value=1 / 4)
 
 
 def _to_origin(a: Tensor, v: Tensor, c: Scalar) -> Tensor:
@@ -168,15 +164,13 @@ def dist(x: Tensor, y: Tensor, c: Scalar = 1.0) -> Tensor:
     r"""The length of the shortest path from ``x`` to ``y``.
 
     .. math::
-        \sinh^2 \frac{s \, d(x, y)}{2} = \sinh^2 \frac{s (r_x - r_y)}{2}
-        + \frac{c \|\bar x\| \|\bar y\|}{4} \left\|
-        \frac{\bar x}{\|\bar x\|} - \frac{\bar y}{\|\bar y\|} \right\|^2
+        \sinh^2 \frac{s \, d(x, y)}{2}
+        = \frac{c \|y_0 \bar x - x_0 \bar y\|^2 + (x_0 - y_0)^2}{4 x_0 y_0}
 
-    Here :math:`r` is the distance from the origin. This equals the usual
-    :math:`\operatorname{arcosh}(-c \langle x, y \rangle_L) / s`, but subtracts no
-    large numbers. Where ``x`` equals ``y`` the gradient is 0. For points at least 1
-    apart, the relative error is under 1e-3 to radius 9 in float32, and under 1e-6
-    to radius 19 in float64.
+    This equals the usual :math:`\operatorname{arcosh}(-c \langle x, y \rangle_L) / s`,
+    but is a sum of squares, in which the two terms cannot cancel. Where ``x`` equals
+    ``y`` the gradient is 0. For points at least 1 apart, the relative error is under
+    1e-3 to radius 9 in float32, and under 1e-6 to radius 19 in float64.
 
     Args:
         x: Points, ``(..., d + 1)``.
@@ -195,8 +189,9 @@ def dist(x: Tensor, y: Tensor, c: Scalar = 1.0) -> Tensor:
         >>> dist(x, y)  # arcosh 3
         tensor(1.7627)
     """
-    half = sqrt(_sinh2(x[..., 1:], y[..., 1:], c))
-    return (2 / c**0.5 * half.asinh()).squeeze(-1)
+    sinh2 = _sinh2(x[..., 1:], y[..., 1:], c).squeeze(-1)
+    # arsinh, as ln(sinh + cosh): on a CPU that is several times quicker than asinh.
+    return 2 / c**0.5 * sqrt(sinh2).addcdiv(sinh2, 1 + (1 + sinh2).sqrt()).log1p()
 
 
 def squared_lorentzian_dist(x: Tensor, y: Tensor, c: Scalar = 1.0) -> Tensor:
