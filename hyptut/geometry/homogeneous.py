@@ -5,52 +5,24 @@ of that. So a weighted midpoint is a matrix product, a pooling or a sparse sum. 
 are in the widest dtype, since a sum's size comes out of a cancellation.
 """
 
-from typing import Any
-
 import torch
 from torch import Tensor
 
-from .numerics import Scalar, dot, has_values, sqnorm, widest
-
-
-class _Square(torch.autograd.Function):
-    """|x|², in one pass each way where autograd would take three."""
-
-    generate_vmap_rule = True
-
-    @staticmethod
-    def forward(x: Tensor) -> Tensor:
-        return torch.linalg.vector_norm(x, dim=-1, keepdim=True) ** 2
-
-    @staticmethod
-    def setup_context(ctx: Any, inputs: tuple[Tensor], output: Tensor) -> None:
-        ctx.save_for_backward(*inputs)
-        ctx.save_for_forward(*inputs)
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> Tensor:
-        return 2 * grad * ctx.saved_tensors[0]
-
-    @staticmethod
-    def jvp(ctx: Any, change: Tensor) -> Tensor:
-        return 2 * dot(ctx.saved_tensors[0], change)
-
-
-def _square(x: Tensor) -> Tensor:
-    return _Square.apply(x) if has_values(x) else sqnorm(x)  # a compiler fuses this
+from .numerics import Scalar, widest
+from .written_out import square
 
 
 def from_stereographic(x: Tensor, kappa: Scalar) -> Tensor:
     """(λ - 1, λx)."""
     x = widest(x)
-    stretch = 2 / (1 + kappa * _square(x))
+    stretch = 2 / (1 + kappa * square(x))
     return torch.cat([stretch - 1, stretch * x], -1)
 
 
 def from_lorentz(x: Tensor, c: Scalar) -> Tensor:
     """Time is worked out afresh, as the stored one has too few digits."""
     space = widest(x[..., 1:])
-    return torch.cat([(1 + c * _square(space)).sqrt(), space], -1)
+    return torch.cat([(1 + c * square(space)).sqrt(), space], -1)
 
 
 def _parts(u: Tensor, kappa: Scalar) -> tuple[Tensor, Tensor, Tensor]:
@@ -58,9 +30,9 @@ def _parts(u: Tensor, kappa: Scalar) -> tuple[Tensor, Tensor, Tensor]:
     height, space = u.split([1, u.shape[-1] - 1], -1)
     # Below this floor the difference is rounding error, and may even be negative.
     floor = 4 * torch.finfo(u.dtype).eps * height**2
-    square = torch.maximum(height**2 + kappa * _square(space), floor)
-    empty = square == 0
-    return height.masked_fill(empty, 1), space, square.masked_fill(empty, 1).sqrt()
+    size2 = torch.maximum(height**2 + kappa * square(space), floor)
+    empty = size2 == 0
+    return height.masked_fill(empty, 1), space, size2.masked_fill(empty, 1).sqrt()
 
 
 def to_stereographic(u: Tensor, kappa: Scalar, dtype: torch.dtype | None) -> Tensor:

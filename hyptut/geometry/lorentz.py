@@ -74,8 +74,8 @@ def _sinh2(a: Tensor, b: Tensor, c: Scalar) -> Tensor:
     a2, b2 = square(a), square(b)
     time_a, time_b = (1 / c + a2).sqrt(), (1 / c + b2).sqrt()
     ratio, rise = time_a / time_b, (a2 - b2) / (time_a + time_b)  # time_a - time_b
-    across = c / 4 * square(torch.addcmul(a, ratio, b, value=-1)) / ratio
-    return torch.addcdiv(across, rise**2, time_a * time_b, value=1 / 4)
+    across = square(torch.addcmul(a, ratio, b, value=-1))
+    return (c * across + (rise / time_b) ** 2) / (4 * ratio)
 
 
 def _to_origin(a: Tensor, v: Tensor, c: Scalar) -> Tensor:

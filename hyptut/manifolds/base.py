@@ -19,6 +19,7 @@ from ..geometry.numerics import (
     shorten,
     sqnorm,
     sqrt,
+    upcast,
     widen,
     widest,
 )
@@ -201,6 +202,18 @@ class Manifold(geoopt.Manifold):
         Unlike :meth:`from_homogeneous` it rescales nothing, so float32 will do.
         """
         return self.from_ball(space * (1 + cosh).reciprocal())
+
+    def space_part(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """``project(x)``'s space part on the hyperboloid, as a vector and its factor.
+
+        Third comes c times its square. The vector is at least float32, and the two
+        numbers are float64. The ball and the hyperboloid give the vector that they have
+        already, so that a layer can gather its factors and rescale it once.
+        """
+        space = self.to_homogeneous(self.project(x))[..., 1:]
+        vector = space.to(upcast(x).dtype)
+        sinh2 = -self.kappa * sqnorm(widest(vector))
+        return vector, torch.ones_like(sinh2), sinh2
 
     # Lengths.
 

@@ -1,5 +1,7 @@
 """The ball and the hyperboloid: a curvature bound to the functions in ``geometry``."""
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -11,9 +13,12 @@ from ..geometry.numerics import (
     log_sinhc,
     norm,
     sqnorm,
+    upcast,
+    widen,
     widest,
 )
 from ..geometry.weights import shares
+from ..geometry.written_out import square
 from .curved import Curved
 
 
@@ -65,6 +70,12 @@ class Hyperbolic(Curved):
     def project(self, x: Tensor) -> Tensor:
         return self.functions.project(x, self.c, margin=self.margin)
 
+    def _held(self, v: Tensor, most: float) -> tuple[Tensor, Tensor]:
+        """The factor that keeps c|v|² to ``most``, and c|v|² after it, in float64."""
+        size = self.c * square(v, widest(v[..., :0]).dtype)
+        excess = (size / most).clamp_min(1)
+        return excess.rsqrt(), size / excess
+
 
 class PoincareBall(Hyperbolic):
     """Hyperbolic space as the ball ``c|x|² < 1``.
@@ -92,6 +103,12 @@ class PoincareBall(Hyperbolic):
 
     def from_ball(self, x: Tensor) -> Tensor:
         return x
+
+    def space_part(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        vector, limit = upcast(x), self.max_angle(widen(x).dtype)
+        factor, tanh2 = self._held(vector, math.tanh(limit / 2) ** 2)
+        stretch = 2 / (1 - tanh2)
+        return vector, factor * stretch, tanh2 * stretch**2
 
     def negate(self, x: Tensor) -> Tensor:
         return -x
@@ -172,6 +189,10 @@ class Lorentz(Hyperbolic):
 
     def from_hyperboloid(self, cosh: Tensor, space: Tensor) -> Tensor:
         return torch.cat([cosh / self.c**0.5, space], -1)
+
+    def space_part(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        vector, limit = upcast(x[..., 1:]), self.max_angle(widen(x).dtype)
+        return vector, *self._held(vector, math.sinh(limit) ** 2)
 
     def proju(self, x: Tensor, u: Tensor) -> Tensor:
         return lorentz.tangent(x, u[..., 1:], self.c)

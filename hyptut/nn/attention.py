@@ -6,8 +6,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import threshold
 
-from ..geometry.numerics import Scalar, length_or_one, sqnorm, upcast, widen
+from ..geometry.numerics import Scalar, length_or_one, upcast, widen
 from ..geometry.pairs import twice_arsinh_sqrt
+from ..geometry.written_out import square
 from ..manifolds import Manifold, require_manifold
 
 
@@ -52,37 +53,52 @@ def distance_attention(
         (tensor([[0.5000]]), tensor([[0.5000, 0.5000]]))
     """
     m = require_manifold(manifold)
-    if key.shape[-2] != value.shape[-2]:
-        raise ValueError(
-            f"There are {key.shape[-2]} keys but {value.shape[-2]} values."
-        )
-    scores = -scale * _distances(query, key, m)
+    u, dtype = m.to_homogeneous(value), widen(value).dtype
+    y, weights = attend(distances(query, key, m), u, m, scale, blocked, dtype)
+    return y, weights.to(widen(query).dtype)
+
+
+def attend(
+    apart: Tensor,
+    u: Tensor,
+    m: Manifold,
+    scale: Scalar,
+    blocked: Tensor | None,
+    dtype: torch.dtype,
+) -> tuple[Tensor, Tensor]:
+    """The same, given the distances, and the values in homogeneous coordinates."""
+    if apart.shape[-1] != u.shape[-2]:
+        raise ValueError(f"There are {apart.shape[-1]} keys but {u.shape[-2]} values.")
+    scores = -scale * apart
     if blocked is None:
         weights = scores.softmax(-1)
     else:
         require_mask("blocked", blocked)
         blind = blocked.all(-1, keepdim=True)  # a softmax over nothing would be NaN
         weights = scores.masked_fill(blocked & ~blind, -math.inf).softmax(-1) * ~blind
-    u = m.to_homogeneous(value)
-    midpoints = m.from_homogeneous(weights.to(u.dtype) @ u, widen(value).dtype)
-    return midpoints, weights.to(widen(query).dtype)
+    return m.from_homogeneous(weights.to(u.dtype) @ u, dtype), weights
 
 
-def _distances(x: Tensor, y: Tensor, m: Manifold) -> Tensor:
+def distances(x: Tensor, y: Tensor, m: Manifold) -> Tensor:
     """``cdist``, without the care for close pairs that a softmax cannot feel."""
     if m.geometry != "hyperbolic":
         return m.cdist(x, y)
-    c = -m.kappa
+    u, v = m.to_homogeneous(x), m.to_homogeneous(y)
+    return sheet_distances(u, v, -m.kappa, upcast(x).dtype)
+
+
+def sheet_distances(u: Tensor, v: Tensor, c: Scalar, dtype: torch.dtype) -> Tensor:
+    """The same in hyperbolic space, from homogeneous coordinates."""
 
     def parts(z: Tensor) -> tuple[Tensor, Tensor]:
         """cosh sr - 1, with all its digits however small c is; and the space part."""
-        cosh, space = m.to_homogeneous(z).tensor_split([1], -1)
-        return c * sqnorm(space) / (1 + cosh), space
+        cosh, space = z.split([1, z.shape[-1] - 1], -1)
+        return c * square(space) / (1 + cosh), space
 
-    (g, a), (h, b) = parts(x), parts(y)
+    (g, a), (h, b) = parts(u), parts(v)
     left = torch.cat([g, torch.ones_like(g), a], -1)
     right = torch.cat([(1 + h) / 2, h / 2, -c / 2 * b], -1)
-    sinh2 = (left @ right.mT).to(upcast(x).dtype)  # (cosh sd - 1) / 2
+    sinh2 = (left @ right.mT).to(dtype)  # (cosh sd - 1) / 2
     # Where a query is its key, the slope is infinite and the product is rounding error.
     return twice_arsinh_sqrt(threshold(sinh2, 1e-30, 1e-30), c**0.5)
 

@@ -9,11 +9,11 @@ from torch.nn import functional
 from torch.types import Device
 
 from .._checks import require_counts
-from ..geometry.numerics import sqnorm, widen
+from ..geometry.numerics import widen
 from ..manifolds import Manifold, require_manifold
 from ._layer import draw, parameter_maker
-from ._planes import as_points, sines
-from ._windows import Size, channels_first, channels_last, per_axis, require_grid
+from ._planes import as_points, flatten, sines
+from ._windows import Size, per_axis, require_grid
 from .concat import _beta
 
 
@@ -65,19 +65,20 @@ class _Conv(nn.Module):
         m, name = self.manifold, type(self).__name__
         require_grid(name, x, self.axes)
         m.require_width(name, x, self.in_channels)
-        v = m.leave(x)
+        v, length2 = flatten(x, m)
         beta = _beta(math.prod(self.weight.shape[1:])) / _beta(self.in_channels)
         # The layer needs only each window's products with the weights, and its length.
         products = self._slide(v, beta * self.weight)
         ones = v.new_full((1, 1, *self.kernel_size), beta**2)
-        square = self._slide(sqnorm(v), ones).clamp_min(0)  # an FFT can round below 0
-        return as_points(sines(products, square, self.weight, self.offset, m), m)
+        length2 = self._slide(length2, ones).clamp_min(0)  # an FFT can round below 0
+        w, sinh2 = sines(products, length2, self.weight.flatten(1), self.offset, m)
+        return as_points(w, sinh2, m, length2.dtype)
 
     def _slide(self, v: Tensor, weight: Tensor) -> Tensor:
         conv: Callable[..., Tensor] = getattr(functional, f"conv{self.axes}d")
-        window = self.stride, self.padding, self.dilation
-        y = conv(channels_first(v, self.axes), weight, None, *window)
-        return widen(channels_last(y, self.axes))
+        axis, window = -1 - self.axes, (self.stride, self.padding, self.dilation)
+        y = conv(v.movedim(-1, axis), weight, None, *window)
+        return widen(y.movedim(axis, -1))
 
 
 class Conv2d(_Conv):

@@ -5,9 +5,11 @@ from torch import Tensor, nn
 from torch.types import Device
 
 from .._checks import require_counts
-from ..geometry.numerics import sqnorm, upcast
+from ..geometry.numerics import length_or_one, widen, widest
+from ..geometry.written_out import stretch, wide_linear
 from ..manifolds import Manifold, PoincareBall, require_manifold
 from ._layer import draw, parameter_maker
+from ._planes import held
 from .mlr import UnidirectionalMLR
 
 
@@ -130,6 +132,17 @@ class PoincareLinear(nn.Module):
         """Points, ``(..., in_features)``, to points, ``(..., out_features)``."""
         m, s = self.manifold, (-self.manifold.kappa) ** 0.5
         m.require_width("PoincareLinear", x, self.in_features)
-        v = m.clip(self.planes(x).unsqueeze(-1)).squeeze(-1)  # or sinh overflows
-        w = (s * upcast(v)).sinh() / s
-        return m.project((w / (1 + (1 - m.kappa * sqnorm(w)).sqrt())).to(v.dtype))
+        weight, offset = widest(self.planes.weight), widen(self.planes.offset)
+        dtype = torch.promote_types(widen(x).dtype, offset.dtype)
+        length, limit = length_or_one(weight), m.max_angle(offset.dtype)
+        r = (s * widest(offset)).clamp(-limit, limit)
+        # A score is |a| D, where sinh D = cosh r · (space · a / |a| - time · tanh r) on
+        # the unit hyperboloid. Near a distant plane those two terms cancel.
+        x, factor, sinh2 = m.space_part(x)
+        time = (1 + sinh2).sqrt() / (s * factor)
+        x = x.to(torch.promote_types(x.dtype, dtype))
+        side = wide_linear(x, weight / length, time, -r.tanh())
+        row, column, k = (t.to(x.dtype) for t in (s * factor, r.cosh(), length[:, 0]))
+        w, sinh2 = stretch(side, row, column, k, m.max_angle(dtype))
+        factor, sinh2 = held(sinh2, m, dtype)
+        return (factor / (1 + (1 + sinh2).sqrt()) * w).to(dtype)

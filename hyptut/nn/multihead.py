@@ -9,11 +9,12 @@ from torch import Tensor, nn
 from torch.types import Device
 
 from .._checks import require_counts, require_last_axis
-from ..geometry.numerics import sqnorm, upcast, widen
+from ..geometry.numerics import arsinhc, upcast, widen, widest
+from ..geometry.written_out import Pair, square
 from ..manifolds import Manifold, require_manifold
 from ._layer import draw, parameter_maker
-from ._planes import as_flat, sines
-from .attention import distance_attention, pseudo_polar, require_mask
+from ._planes import as_points, entered, flatten, held, sines
+from .attention import attend, distances, pseudo_polar, require_mask, sheet_distances
 from .concat import _beta
 
 
@@ -39,15 +40,12 @@ class _Heads(nn.Module):
     def extra_repr(self) -> str:
         return f"{self.embed_dim}, {self.num_heads}"
 
-    def _split(self, v: Tensor) -> Tensor:
-        return v.unflatten(-1, (self.num_heads, -1)).transpose(-2, -3)
-
-    def _to_heads(self, x: Tensor, role: int) -> Tensor:
-        """Each head's points, (..., heads, n, ·), as queries (0), keys or values."""
+    def _to_heads(self, *inputs: Tensor) -> tuple[Tensor, Tensor, torch.dtype]:
+        """Each head's distances and homogeneous values, and its points' dtype."""
         raise NotImplementedError
 
-    def _from_heads(self, v: Tensor) -> Tensor:
-        """The output, given the heads' flat vectors laid end to end."""
+    def _from_heads(self, y: Tensor) -> Tensor:
+        """The output, given the heads' points, ``(..., n, heads, ·)``."""
         raise NotImplementedError
 
     def forward(
@@ -96,12 +94,11 @@ class _Heads(nn.Module):
         if is_causal:
             size = query.shape[-2], key.shape[-2]
             masks.append(query.new_ones(size, dtype=torch.bool).triu(1))
-        q, k, v = (self._to_heads(x, i) for i, x in enumerate((query, key, value)))
+        apart, u, dtype = self._to_heads(query, key, value)
         blocked = reduce(torch.logical_or, masks) if masks else None
-        m = self.manifold
         scale = upcast(self.log_beta).clamp_max(20).exp()  # or it overflows
-        y, weights = distance_attention(q, k, v, m, scale=scale, blocked=blocked)
-        return self._from_heads(m.leave(y).transpose(-2, -3).flatten(-2)), weights
+        y, weights = attend(apart, u, self.manifold, scale, blocked, dtype)
+        return self._from_heads(y.transpose(-2, -3)), weights.to(dtype)
 
 
 class _PolarLinear(nn.Linear):
@@ -165,12 +162,17 @@ class PolarAttention(_Heads):
             layer.reset_parameters()
         nn.init.constant_(self.log_beta, math.log(3))
 
-    def _to_heads(self, x: Tensor, role: int) -> Tensor:
-        require_last_axis("PolarAttention", x, self.embed_dim)
-        return pseudo_polar(self._split(self.inputs[role](x)), self.manifold)
+    def _to_heads(self, *inputs: Tensor) -> tuple[Tensor, Tensor, torch.dtype]:
+        m, points = self.manifold, []
+        for x, layer in zip(inputs, self.inputs, strict=True):
+            require_last_axis("PolarAttention", x, self.embed_dim)
+            heads = layer(x).unflatten(-1, (self.num_heads, -1))
+            points.append(pseudo_polar(heads.transpose(-2, -3), m))
+        q, k, v = points
+        return distances(q, k, m), m.to_homogeneous(v), widen(v).dtype
 
-    def _from_heads(self, v: Tensor) -> Tensor:
-        return self.output(v)
+    def _from_heads(self, y: Tensor) -> Tensor:
+        return self.output(self.manifold.leave(y).flatten(-2))
 
 
 class MultiheadAttention(_Heads):
@@ -228,14 +230,37 @@ class MultiheadAttention(_Heads):
         nn.init.zeros_(self.offset)
         nn.init.zeros_(self.log_beta)
 
-    def _linear(self, v: Tensor, role: int) -> Tensor:
-        m, weight, offset = self.manifold, self.weight[role], self.offset[role]
-        return as_flat(sines(widen(v @ weight.mT), sqnorm(v), weight, offset, m), m)
+    def _linear(self, v: Tensor, length2: Tensor, roles: slice) -> Pair:
+        """The :func:`sines` of some of the four layers, laid end to end."""
+        weight, offset = self.weight[roles].flatten(0, 1), self.offset[roles].flatten()
+        return sines(widen(v @ weight.mT), length2, weight, offset, self.manifold)
 
-    def _to_heads(self, x: Tensor, role: int) -> Tensor:
-        m = self.manifold
+    def _share(self, x: Tensor, roles: slice) -> tuple[Tensor, ...]:
+        """For each role, the heads' points: homogeneous, unless the space is flat."""
+        m, sizes = self.manifold, (-1, self.num_heads, self.embed_dim // self.num_heads)
         m.require_width("MultiheadAttention", x, self.embed_dim)
-        return m.enter(self._split(self._ratio * self._linear(m.leave(x), role)))
+        space = self._linear(*flatten(x, m), roles)[0].unflatten(-1, sizes)
+        if m.geometry == "flat":
+            return m.from_flat(self._ratio * space).transpose(-2, -4).unbind(-3)
+        space, dtype = widest(space), widen(x).dtype
+        each = square(space)
+        factor, sinh2 = held(each.sum(-2, keepdim=True), m, dtype)
+        factor = self._ratio * factor * arsinhc(sinh2)  # to each head's flat vector
+        grow, cosh = entered(factor**2 * each, m, m.max_angle(dtype))
+        return torch.cat([cosh, grow * factor * space], -1).transpose(-2, -4).unbind(-3)
 
-    def _from_heads(self, v: Tensor) -> Tensor:
-        return self.manifold.from_flat(self._linear(v / self._ratio, 3))
+    def _to_heads(self, *inputs: Tensor) -> tuple[Tensor, Tensor, torch.dtype]:
+        m, (query, key, value) = self.manifold, inputs
+        if query is key is value:
+            q, k, v = self._share(query, slice(3))
+        else:
+            q, k, v = (self._share(x, slice(i, i + 1))[0] for i, x in enumerate(inputs))
+        dtype = widen(value).dtype
+        if m.geometry == "flat":
+            return m.cdist(q, k), m.to_homogeneous(v), dtype
+        return sheet_distances(q, k, -m.kappa, upcast(query).dtype), v, dtype
+
+    def _from_heads(self, y: Tensor) -> Tensor:
+        v, each = flatten(y, self.manifold)
+        v, length2 = v.flatten(-2) / self._ratio, each.sum(-2) / self._ratio**2
+        return as_points(*self._linear(v, length2, slice(3, 4)), self.manifold, v.dtype)

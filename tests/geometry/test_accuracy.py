@@ -4,7 +4,7 @@ import math
 
 import pytest
 import torch
-from torch.autograd.functional import jacobian
+from torch.autograd.functional import hessian, jacobian
 
 from hyptut.geometry import lorentz, poincare
 from tests.support import (
@@ -149,3 +149,14 @@ def test_a_geodesic_carries_its_own_direction_far_out(dtype, radius):
     miss = lorentz.transport(x, y, out.to(dtype)).double() + back
     length = lorentz.inner(y.double(), miss, miss).sqrt() / (2 * radius)
     assert length.max() < 10 * torch.finfo(dtype).eps * math.exp(radius)
+
+
+@pytest.mark.parametrize("radius", [0, 2])
+def test_the_squared_chord_curves_as_the_metric_does_where_points_meet(radius):
+    y = at_radius(lorentz, directions(3), radius)
+    found = hessian(
+        lambda a: lorentz.squared_lorentzian_dist(lorentz.lift(a), y), y[1:]
+    )
+    metric = torch.eye(3).to(y) - y[1:].outer(y[1:]) / y[0] ** 2
+    close(found, 2 * metric)
+    assert hessian(lambda x: lorentz.dist(x, y), y).isfinite().all()

@@ -202,6 +202,11 @@ def off_the_sheet(s):
     return s.flat(s.m.from_hyperboloid(cosh, space))
 
 
+def on_the_sheet(s):
+    vector, factor, sinh2 = s.m.space_part(s.points(3))
+    return factor * vector, sinh2
+
+
 def mean(verb):
     return lambda s: s.flat(getattr(s.m, verb)(s.points(3), tensor([1.0, 2.0, 3.0])))
 
@@ -246,6 +251,7 @@ VERBS = {
     "project": lambda s: s.flat(s.m.project(s.points(3))),
     "radius": lambda s: s.m.radius(s.points(3)),
     "riemannian_gradient": steepest,
+    "space_part": on_the_sheet,
     "split_flat": lambda s: s.m.split_flat(s.vectors(3)),
     "tangential_mean": mean("tangential_mean"),
     "to_ball": lambda s: s.m.to_ball(s.points(3)),
