@@ -67,6 +67,13 @@ def speed() -> None:
         x, y = model.expmap0(flat)
         compare(f"{name} dist, 100,000 x 32", model.dist, theirs().dist, x, y)
         compare(
+            f"{name} dist and backward, 100,000 x 32",
+            partial(with_backward, model.dist),
+            partial(with_backward, theirs().dist),
+            x,
+            y,
+        )
+        compare(
             f"{name} cdist and backward, 1,000 x 1,000 x 32",
             partial(with_backward, model.cdist),
             partial(with_backward, partial(broadcast, theirs().dist)),

@@ -1,10 +1,11 @@
-"""The time that layers take, forward and backward, beside torch's flat ones.
+"""The time that layers take, forward and backward, beside torch's and HypLL's.
 
 python -m benchmarks.layers
 """
 
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 import torch
@@ -39,6 +40,47 @@ def compare(
             partial(with_backward, reference, v),
         )
         print(f"  {m.name}: {ours / theirs:.1f} times ({ours:.1f} ms, {theirs:.1f} ms)")
+
+
+def against_hypll() -> None:
+    """The two layers that both packages have, on the same points of the same ball."""
+    from hypll import nn as theirs
+    from hypll.manifolds.poincare_ball import Curvature, PoincareBall
+    from hypll.tensors import ManifoldTensor
+
+    ball = hyptut.PoincareBall()
+    their_ball = PoincareBall(Curvature(1.0, constraining_strategy=lambda c: c))
+
+    def race(name: str, ours: Layer, peer: Layer, flat: Layer, v: Tensor) -> None:
+        x = ball.from_flat(v)
+        *curved, unit = best_times(
+            partial(with_backward, ours, x),
+            # Theirs and torch's have coordinates on axis 1.
+            partial(
+                with_backward,
+                lambda x: peer(ManifoldTensor(x, their_ball, man_dim=1)).tensor,
+                x.movedim(-1, 1).contiguous(),
+            ),
+            partial(with_backward, flat, v.movedim(-1, 1)),
+        )
+        print(f"{name}, {' x '.join(map(str, v.shape))}")
+        for who, time in zip(("hyptut", "HypLL"), curved, strict=True):
+            print(f"  {who}: {time / unit:.1f} times ({time:.1f} ms, {unit:.1f} ms)")
+
+    race(
+        "PoincareLinear",
+        nn.PoincareLinear(256, 256, ball),
+        theirs.HLinear(256, 256, their_ball),
+        torch.nn.Linear(256, 256),
+        torch.randn(4096, 256) / 16,
+    )
+    race(
+        "Conv2d",
+        nn.Conv2d(16, 16, 3, ball, padding=1),
+        theirs.HConvolution2d(16, 16, 3, their_ball, padding=1),
+        torch.nn.Conv2d(16, 16, 3, padding=1),
+        torch.randn(64, 28, 28, 16) / 4,
+    )
 
 
 def on_itself(attend: Callable[..., Any], **options: Any) -> Layer:
@@ -91,3 +133,8 @@ if __name__ == "__main__":
         lambda v: conv(v.movedim(-1, 1)),
         torch.randn(64, 28, 28, 16) / 4,
     )
+
+    if find_spec("hypll"):
+        against_hypll()
+    else:
+        print("To time HypLL's layers too: pip install hypll")
