@@ -23,22 +23,22 @@ def seconds(function: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def one_epoch(nodes: int) -> str:
+def tree(nodes: int) -> str:
     """The whole call, from the graph to named points."""
-    tree = random_tree(nodes)
-    took = seconds(lambda: hyptut.embed(tree, epochs=1, burn_in=0, progress=False))
-    return f"One epoch on a random tree of {nodes:,}: {took:.1f} s, {peak()}"
+    graph = random_tree(nodes)
+    took = seconds(lambda: hyptut.embed(graph, progress=False))
+    return f"A random tree of {nodes:,}: {took:.0f} s, {peak()}"
 
 
 def chain(nodes: int) -> str:
     path = nx.path_graph(nodes, nx.DiGraph)
     took = seconds(lambda: hyptut.embed(path, progress=False))
-    return f"A chain of {nodes:,}, at the default settings: {took:.0f} s, {peak()}"
+    return f"A chain of {nodes:,}: {took:.0f} s, {peak()}"
 
 
 def compared(nodes: int) -> str:
-    tree, table = random_tree(nodes), np.random.default_rng(0).normal(size=(nodes, 50))
-    first = seconds(lambda: hyptut.compare(tree, progress=False))
+    graph, table = random_tree(nodes), np.random.default_rng(0).normal(size=(nodes, 50))
+    first = seconds(lambda: hyptut.compare(graph, progress=False))
     second = seconds(lambda: hyptut.compare(table, progress=False))
     return f"compare on {nodes:,}: a random tree {first:.0f} s, a table {second:.0f} s"
 
@@ -48,7 +48,7 @@ def peak() -> str:
 
 
 if __name__ == "__main__":
-    cases = (one_epoch, 10**5), (one_epoch, 10**6), (chain, 5000), (compared, 2000)
+    cases = (tree, 10**5), (tree, 10**6), (chain, 5000), (compared, 2000)
     with get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         for case, size in cases:
             print(pool.apply(case, [size]), flush=True)

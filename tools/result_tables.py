@@ -51,9 +51,26 @@ def label(record: Record) -> str:
     return name if theirs in (None, *name.split(", ")) else f"{name} ({theirs})"
 
 
+def sweep(records: list[Record], heading: str, dims: list[int]) -> str:
+    """One metric: a row for each method, and a column for each dimension."""
+    rows = []
+    for of_method in grouped(records, "method").values():
+        cells = {r["dim"]: cell(r) for r in of_method}
+        scores = (cells.get(dim, cells.get(None, "")) for dim in dims)
+        rows.append([label(of_method[0]), *scores])
+    return markdown([f"{heading} by dimension", *map(str, dims)], rows)
+
+
 def table(records: list[Record]) -> str:
-    """One data set: a row for each dimension and method, a column for each metric."""
+    """One data set: a row for each dimension and method, a column for each metric.
+
+    Many dimensions and few metrics are easier to read the other way round.
+    """
     metrics = {r["metric"]: "↑" if r["higher_is_better"] else "↓" for r in records}
+    dims = sorted({r["dim"] for r in records} - {None})
+    if len(dims) >= 4 and len(metrics) <= 2:
+        each = grouped(records, "metric").items()
+        return "\n\n".join(sweep(some, f"{m} {metrics[m]}", dims) for m, some in each)
     head = ["Method", "Dim.", *(f"{m} {arrow}" for m, arrow in metrics.items())]
     rows = []
     for dim, of_dim in sorted(grouped(records, "dim").items(), key=lambda g: g[0] or 0):

@@ -69,7 +69,7 @@ class LineUps:
             lambda: kept_by(kept_by(own).astype(np.int64)),
             lambda: below(n),
         ]
-        for turn, column in enumerate(self.drawn.T, random.integers(len(sources))):
+        for turn, column in enumerate(self.drawn.T, int(random.integers(len(sources)))):
             column[:] = sources[turn % len(sources)]()
 
 

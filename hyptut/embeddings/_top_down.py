@@ -81,7 +81,7 @@ class TopDown(Table):
     def descend(self, lr: float) -> float:
         """Take one step on all of the pairs, and return their mean loss."""
         placed, known = self.placed(), self.known
-        about = *(part.detach() for part in placed), self.unit.space, self.lines
+        about = placed[0].detach(), placed[1].detach(), self.unit.space, self.lines
         with ThreadPoolExecutor(len(self.parts)) as pool:
             if known is None:
                 found = pool.map(lambda nodes: numba_loss(*about, nodes), self.parts)
@@ -103,11 +103,14 @@ class TopDown(Table):
         **settings: Any,
     ) -> Schedule:
         """One step an epoch, at a rate that rises for ten of them and falls to 0."""
+        # On a line or a circle, a node cannot go round its neighbours, only through.
+        lined_up = self.start.shape[1] - 2 - bool(self.unit.s) == 1
+        rate = lr / (8 if lined_up else 2)
 
         def epoch(number: int) -> float:
             self.lines.draw(random)
             share = min(1, (number + 1) / 10) * (1 - number / epochs)
-            return self.descend(share * lr / 2)
+            return self.descend(share * rate)
 
         plan = {"epochs": epochs, "lr": lr}
         return Schedule(epoch, epochs, random, pairs, plan | settings)

@@ -76,8 +76,8 @@ def place_in_ranking(
     related = relation(pairs, int(near.sum()))
     forest = spanning_forest(related)
     rows = near.nonzero()[forest.place.argsort(), 0]
-    options = {"bias": bias is not None, "negatives": 100, "farthest": LAST}
-    table = TopDown(Layout(start[rows], stride[rows]), m, related, forest, **options)
+    about = Layout(start[rows], stride[rows]), m, related, forest
+    table = TopDown(*about, bias=bias is not None, negatives=100, farthest=LAST)
     _run(table.schedule(pairs, _random(), EPOCHS // 2, 0.4))
     biases = table.biases()
     new = slice(-len(links), None)

@@ -136,7 +136,8 @@ def fit_ranking(
     related = relation(pairs, nodes)
     require_manifold(manifold)
     begun = _checkpoint.read(checkpoint).get("run", {})
-    trainer, device = choose_trainer(trainer or begun.get("trainer"), device, manifold)
+    trainer = trainer or begun.get("trainer", "numba" if threads > 1 else None)
+    trainer, device = choose_trainer(trainer, device, manifold)
     if threads > 1 and trainer == "torch":
         raise ValueError("threads is for the numba trainer: torch has its own setting.")
     manifold.to(device)

@@ -91,7 +91,7 @@ class RankingTrials:
         if dim == 1:  # too few numbers for a bias, or for a direction and a radius
             return {arm: settings for arm, settings in arms.items() if arm != RIVAL}
         # The gentle rate keeps nearly to the start, which on a line may be the best.
-        nested = [{"recipe": "top-down", "lr": lr} for lr in (0.2, 0.003)]
+        nested = [{"recipe": "top-down", "lr": lr} for lr in (0.2, 0.0125)]
         return {arm: [*(s[0] | n for n in nested), *s] for arm, s in arms.items()}
 
     def score(self, dim: int, setting: Setting, seed: int) -> float:
