@@ -17,8 +17,8 @@ from torch.nn.functional import normalize
 from ._forest import Forest
 from ._tables import UnitSpace
 
-# Radii, in units of 1/√c. In float64, distances are good to 1e-8 at the first and to
-# 1e-5 at the second, which leaves room to add children to the farthest nodes later.
+# Radii, in units of 1/√c: for training, and for children that are added later. In
+# float64, distances are good to 1e-8 at the first, and to 1e-5 at the second.
 FARTHEST, LAST = 19.0, 25.0
 SHRINK = 0.85  # an only child's reach, as a share of its parent's
 ASIDE = 0.6  # how far a child starts from its parent, as a share of that one's reach

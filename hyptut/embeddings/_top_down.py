@@ -24,6 +24,7 @@ from ._nesting import FARTHEST, Layout
 from ._tables import KnownPairs, Table, UnitSpace
 
 EPOCHS = 150
+CENTRED = 3.0  # the longest slide of a root, so that no point ends past radius 22
 AT_ONCE = 2**19  # scores for each call of the torch loss, which bounds its memory
 
 
@@ -71,7 +72,12 @@ class TopDown(Table):
 
     @torch.no_grad()
     def points(self) -> Tensor:
-        return self.unit.leave(self.placed()[0][self.forest.place])
+        x, m = self.placed()[0], self.unit.space
+        # Sliding a lone root to the origin changes no distance, and evens the picture.
+        free = self.forest.size[0] == len(x) and self.stride[:, 0].all()
+        if free and m.radius(x[0]) < CENTRED:
+            x = m.project(m.translate(m.negate(x[0]), x))
+        return self.unit.leave(x[self.forest.place])
 
     @torch.no_grad()
     def biases(self) -> Tensor | None:

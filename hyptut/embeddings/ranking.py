@@ -49,7 +49,7 @@ def fit_ranking(
     - ``"top-down"`` is for a hierarchy. It starts with each subtree nested under its
       parent. Then each epoch is one step of Adam, on all of the pairs against each
       node's hardest negatives, in which a node carries its subtree with it. No point
-      goes further out than ``19/√c``, and the curvature sets only the scale.
+      ends further out than ``22/√c``, and the curvature sets only the scale.
     - ``"paper"`` is that of the papers below: Riemannian SGD from the origin, with
       burn-in and uniform negatives. It takes any pairs, in any manifold.
 
