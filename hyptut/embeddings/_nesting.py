@@ -78,9 +78,17 @@ def nest(
 
 
 def extend(
-    unit: UnitSpace, x: Tensor, bias: Tensor | None, links: list[tuple[int, int, bool]]
+    unit: UnitSpace,
+    x: Tensor,
+    bias: Tensor | None,
+    links: list[tuple[int, int, bool]],
+    leaves: dict[int, int],
 ) -> Layout:
-    """Old points of ``unit.space``, held still, and then new ones by their links."""
+    """Old points of ``unit.space``, held still, and then new ones by their links.
+
+    ``leaves`` gives an old node one of its leaves. That has found a way to the node's
+    line of ancestors past its other children, so a new child starts beside it.
+    """
     n, curved = len(x), bool(unit.s)
     start = x.new_zeros(n + len(links), x.shape[1] + 2)
     stride, spots = torch.zeros_like(start), start[:, :-2]
@@ -92,7 +100,8 @@ def extend(
     reaches: dict[int, Tensor] = {}
     # A child starts well out of everyone's way, and its pairs draw it in. With neither
     # a radius nor a bias, only its spot can be far off, and the gaps are narrow.
-    aside, pace = (ASIDE, 1) if curved or bias is not None else (3, 0.25)
+    plain = not curved and bias is None
+    aside, pace = (3, 0.25) if plain else (ASIDE, 1)
     for row, known, is_parent in links:
         radius, b = start[known, -2:]
         if curved:
@@ -104,6 +113,8 @@ def extend(
             reach = reach.clamp_min(b - least).clamp_min(1e-3)
         away = normalize(torch.randn_like(spots[0]), dim=0)
         spots[row], reaches[row] = spots[known] + aside * reach * away, reach
+        if is_parent and known in leaves and not plain:
+            spots[row] = spots[leaves[known]] + reach / 50 * away
         further = ((LAST - radius) / 2).clamp(0, 8 if known < n else 2)
         start[row, -2] = radius + further if is_parent else radius / 2
         start[row, -1] = least if is_parent and not curved else b

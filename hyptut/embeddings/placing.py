@@ -69,7 +69,12 @@ def place_in_ranking(
     from ._top_down import TopDown
 
     unit, n = UnitSpace(m), len(old)
-    start, stride = extend(unit, unit.enter(old), bias, links)
+    (u, v), size = pairs.T, n + len(links)
+    above, below = (end.bincount(minlength=size) for end in (u, v))
+    leaves = pairs[(u < n) & (below[u] == 0) & (above[u] == above[v] + 1)]
+    start, stride = extend(
+        unit, unit.enter(old), bias, links, dict(leaves.flip(1).tolist())
+    )
     # A new node can get in the way of those near its spot, whatever their radius.
     near, pairs = _neighbourhood(start[:, :-2], n, pairs, Euclidean(), whole=True)
 

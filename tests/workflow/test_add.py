@@ -78,6 +78,11 @@ def test_new_names_find_their_ancestors_and_spoil_no_one_elses(ranked, growth):
     assert score(e, pairs[(pairs >= len(ranked)).any(1)], known=pairs) > 0.85
 
 
+def test_in_the_disk_new_leaves_find_the_gap_that_leads_to_their_parent():
+    e = embed(CARNIVORES, dim=2, progress=False).add(GROWTH["many"])
+    assert np.mean([e.nearest(i, 1)[0][0] == "carnivore.n.01" for i in range(30)]) > 0.7
+
+
 def test_a_space_with_no_room_left_says_so():
     """Five leaves fit round a root in the plane, and six do not."""
     turns = torch.arange(5.0).double() * 2 * torch.pi / 5
