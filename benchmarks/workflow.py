@@ -1,6 +1,6 @@
 """How ``embed`` and ``compare`` cope with large data.
 
-python -m benchmarks.workflow   # about a quarter of an hour
+python -m benchmarks.workflow   # about ten minutes
 """
 
 import time
@@ -24,9 +24,9 @@ def seconds(function: Callable[[], object]) -> float:
 
 
 def tree(nodes: int) -> str:
-    """The whole call, from the graph to named points."""
-    graph = random_tree(nodes)
-    took = seconds(lambda: hyptut.embed(graph, progress=False))
+    """The whole call, from the graph to named points. A million get ten epochs."""
+    graph, epochs = random_tree(nodes), 10 if nodes >= 10**6 else None
+    took = seconds(lambda: hyptut.embed(graph, epochs=epochs, progress=False))
     return f"A random tree of {nodes:,}: {took:.0f} s, {peak()}"
 
 

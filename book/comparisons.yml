@@ -1,10 +1,11 @@
 # The comparisons that verdict.md counts. Each entry names a chapter, patterns for its
-# data sets and its metrics, and pairs of a hyperbolic model and its flat twin. A pair
-# counts once for each dimension that both have. `exact` marks methods with no seed.
+# data sets and its metrics, and pairs of a hyperbolic model and its flat twin, or
+# the twin with a bias where that was run. A pair counts once for each dimension that both
+# have. `exact` marks methods with no seed.
 
 hierarchy:
-  - {chapter: "06", data: ".*", metric: MAP, pairs: [[ball, flat]]}
-  - {chapter: "06", data: "all nouns.*", metric: MAP, pairs: [["ball, default settings", flat]]}
+  - {chapter: "06", data: ".*", metric: MAP, pairs: [[ball, flat + bias]]}
+  - {chapter: "06", data: "all nouns.*", metric: MAP, pairs: [["ball, untuned", flat + bias]]}
   - chapter: "07"
     data: ".*test pairs"
     metric: F1 at 10%
@@ -17,7 +18,7 @@ hierarchy:
   - {chapter: "08", data: mosses|advisers, metric: distortion, pairs: [[h-MDS, flat MDS]], exact: true}
   - {chapter: "08", data: mosses|advisers, metric: distortion, pairs: [[hyperbolic descent, flat descent]]}
   - {chapter: "09", data: "a tree's triplets", metric: agreement, pairs: [[hyperbolic, flat]]}
-  - {chapter: "10", data: foods, metric: MAP, pairs: [[hyperbolic, flat]]}
+  - {chapter: "10", data: foods, metric: MAP, pairs: [[hyperbolic, flat + bias]]}
   - {chapter: "15", data: "a tree's own edges", metric: MAP, pairs: [["table, ball", "table, flat"]]}
   - {chapter: "17", data: mammals, metric: MAP, pairs: [[ball, flat]]}
   - {chapter: "22", data: tree, metric: distortion, pairs: [[H³, E³]]}
@@ -113,8 +114,8 @@ left out:
   - {chapter: "02", data: ".*", why: "It measures one embedding in several ways."}
   - {chapter: "03", data: ".*", why: "It compares means of points that are hyperbolic already."}
   - {chapter: "05", data: ".*", why: "It compares optimisers, on a task that chapter 06 has too."}
-  - {chapter: "06", data: mammals.*, models: "ball, default settings", why: "The untuned ball, where there is a tuned one."}
-  - {chapter: "06", data: ".*", models: hyperboloid|LDistance, why: "The hyperboloid and LDistance, which would count the ball's wins three times."}
+  - {chapter: "06", data: mammals.*, models: "ball, untuned", why: "The untuned ball, where there is a tuned one."}
+  - {chapter: "06", data: ".*", models: hyperboloid|LDistance|ball . bias, why: "The hyperboloid, LDistance and the ball with a bias, which would count one space four times."}
   - {chapter: "08", data: ".*", models: Sarkar.*, why: "Sarkar's construction, which has no flat form."}
   - {chapter: "11", data: ".*", why: "The points were embedded in hyperbolic space beforehand, so the flat classifiers play away from home."}
   - {chapter: "12", data: "PREFIX-[35]0", why: "The noisier prefixes, where the rates are borrowed and the flat model's fails."}

@@ -1,6 +1,6 @@
 # The methods of the survey's Table 2, from which map.md is made. `record` picks a full
 # run's result by its data set, metric, method and dimension. `flat` names its flat twin
-# in the same table, and `rival` a model that stands in where there is no twin. `task`
+# in the same table, and `rival` a model that stands in for a missing or weak one. `task`
 # is shown in place of the data set and the metric. `section` is the heading under which
 # the chapter teaches it.
 
@@ -26,22 +26,22 @@ Embeddings:
     code: hyptut.embeddings.fit_ranking
     chapter: "06"
     section: A loss
-    record: ["all nouns, reconstruction", MAP, "ball, default settings", 10]
-    flat: flat
+    record: ["all nouns, reconstruction", MAP, "ball, untuned", 10]
+    rival: flat + bias
   Lorentz:
     paper: [Nickel and Kiela 2018, "https://arxiv.org/abs/1806.03417"]
     code: hyptut.Lorentz
     chapter: "06"
     section: Four models, one loss
     record: ["all nouns, reconstruction", MAP, hyperboloid, 10]
-    flat: flat
+    rival: flat + bias
   LDistance:
     paper: [Law et al. 2019, "https://proceedings.mlr.press/v97/law19a.html"]
     code: hyptut.geometry.lorentz.squared_lorentzian_dist
     chapter: "06"
     section: Four models, one loss
     record: ["all nouns, reconstruction", MAP, LDistance, 10]
-    flat: flat
+    rival: flat + bias
   HyperCone:
     paper: [Ganea et al. 2018, "https://arxiv.org/abs/1804.01882"]
     code: hyptut.embeddings.fit_cones
