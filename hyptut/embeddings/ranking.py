@@ -66,18 +66,19 @@ def fit_ranking(
         dim: How many numbers a node gets. It is the dimension of the space, plus 1 if
             there is a ``bias``.
         bias: Give each node a number that is subtracted from distances to it, and
-            return those as ``fit.bias``. With this, flat space fits a hierarchy as well
-            as the ball does, but the score is no metric.
+            return those as ``fit.bias``. With this, flat space fits a hierarchy about
+            as well as the ball does, but the score is no metric.
         recipe: By default it is ``"top-down"`` if the pairs are those of a hierarchy,
             with at most half left out, and the space is hyperbolic or has a ``bias``.
-            Otherwise it is ``"paper"``. So it is with a curvature to learn, or if you
-            set ``burn_in``, ``squared``, ``max_step``, ``retraction``, ``start`` or
-            ``batch_size``, which only that recipe has. In the plane, it also does
-            better on a hierarchy that is a hundred levels deep.
+            Otherwise it is ``"paper"``. Only that takes a curvature to learn, a
+            hyperbolic line, or ``burn_in``, ``squared``, ``max_step``, ``retraction``,
+            ``start`` and ``batch_size``, so any of those chooses it too. In the disk,
+            ask for it if the hierarchy is a hundred levels deep.
         epochs: Passes over the pairs. Top-down, the default is 150. For the paper's
             recipe it is 200 after burn-in, and fewer in proportion if there are over
             50 pairs for each node.
-        lr: The rate, which falls in a straight line to 0.
+        lr: The rate, which falls in a straight line to 0. Top-down, it first rises for
+            ten epochs.
         negatives: How many nodes the paper's recipe draws for each pair. Top-down, a
             node draws a fifth as many an epoch, and keeps an eighth as many. Those that
             are ``u`` or are paired with it are dropped, so any graph has enough.

@@ -79,19 +79,21 @@ def test_the_figure_is_up_to_date():
     assert not verdict.is_current(FOUND[1:])
 
 
-def test_hierarchies_in_few_dimensions_mostly_win_and_by_much():
-    chosen, outcomes, gain = group("hierarchy", high=5)
-    assert outcomes["win"] > 2 / 3 * len(chosen)
-    assert gain > 0.2
-    lost = {(c.ours["chapter"][:2], c.ours["method"]) for c in chosen if c.gain < 0}
-    assert lost == {("07", "hyperbolic cones"), ("17", "ball")}
+def test_a_bias_ranks_a_hierarchy_as_well():
+    chosen = [c for c in FOUND if c.flat["method"] == "flat + bias"]
+    outcomes = Counter(c.outcome for c in chosen)
+    assert outcomes["loss"] > outcomes["win"] > 0
+    assert abs(median(c.gain for c in chosen)) < 0.01
 
 
-def test_the_advantage_fades_with_dimension():
-    gains = [group("hierarchy", d[0], d[-1])[2] for d in verdict.BANDS.values()]
-    assert gains == sorted(gains, reverse=True)
-    wide = group("hierarchy", low=20)[0]
-    assert {c.outcome for c in wide if "mammals" in c.ours["dataset"]} == {"tie"}
+def test_a_trees_distances_are_kept_better_in_few_dimensions():
+    def kept(**dims):
+        chosen = group("hierarchy", **dims)[0]
+        return [c for c in chosen if c.ours["metric"] == "distortion"]
+
+    assert {c.outcome for c in kept(high=3)} == {"win"}
+    assert min(c.gain for c in kept(high=3)) > 0.2
+    assert {c.outcome for c in kept(low=10)} == {"win", "tie", "loss"}
 
 
 def test_other_data_goes_either_way():
