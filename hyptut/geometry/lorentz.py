@@ -69,6 +69,8 @@ def _cosh(a: Tensor, c: Scalar) -> Tensor:
 
 def _sinh2(a: Tensor, b: Tensor, c: Scalar) -> Tensor:
     """sinh²(sd/2) from two space parts, as a sum in which nothing cancels."""
+    if a.dtype == b.dtype == torch.float16 and widen(a) is a:  # its squares overflow
+        return _sinh2(a.float(), b.float(), c).half()
     # Squaring the norm saves a pass, but has no second derivative at 0.
     square = sqnorm if a.requires_grad or b.requires_grad else lambda v: norm(v) ** 2
     a2, b2 = square(a), square(b)

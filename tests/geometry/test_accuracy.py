@@ -160,3 +160,8 @@ def test_the_squared_chord_curves_as_the_metric_does_where_points_meet(radius):
     metric = torch.eye(3).to(y) - y[1:].outer(y[1:]) / y[0] ** 2
     close(found, 2 * metric)
     assert hessian(lambda x: lorentz.dist(x, y), y).isfinite().all()
+
+
+def test_the_hyperboloids_distance_survives_squares_too_large_for_float16():
+    x, y = (lorentz.expmap0(tensor([[r, 0.0]])).half() for r in (6.5, -1.0))
+    close(lorentz.dist(x, y).double(), 7.5, 1e-2)
