@@ -58,7 +58,7 @@ def sweep(records: list[Record], heading: str, dims: list[int]) -> str:
         cells = {r["dim"]: cell(r) for r in of_method}
         scores = (cells.get(dim, cells.get(None, "")) for dim in dims)
         rows.append([label(of_method[0]), *scores])
-    return markdown([f"{heading} by dimension", *map(str, dims)], rows)
+    return markdown([f"{heading} by dim.", *map(str, dims)], rows)
 
 
 def table(records: list[Record]) -> str:
