@@ -11,6 +11,7 @@ import re
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from itertools import islice
 from pathlib import Path
@@ -89,6 +90,8 @@ def run(notebook: Path) -> None:
     torch.autograd.grad = counted(torch.autograd.grad)
     plt.switch_backend("Agg")
     pretend_cuda.start()
+    kernel = import_module("hyptut.embeddings._kernel")  # it needs no autograd
+    kernel.NumbaRanking.step = counted(kernel.NumbaRanking.step)
 
     names = {"__name__": "__main__"}
     for i, cell in enumerate(nbformat.read(notebook, as_version=4).cells):
