@@ -86,9 +86,8 @@ def _softmax(
     rule: Rule,
 ) -> float:
     """Fill ``share`` with the softmax of minus the scores, and return the loss."""
-    if rule.s == 1 and not (
-        rule.squared or rule.bias_step
-    ):  # e^-d needs no exponential
+    plain = not (rule.squared or rule.bias_step)
+    if rule.s == 1 and plain:  # e^-d needs no exponential
         for j in range(count):
             share[j] = 1 / (1 + 2 * (q[j] + math.sqrt(q[j] * (1 + q[j]))))
         first = -math.log(share[0])

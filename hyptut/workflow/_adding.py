@@ -72,11 +72,11 @@ def by_edges(e: NamedPoints, given: Any, weight: str | None = None) -> Added:
     require_manifold(e.manifold, "hyperbolic", "flat", who="Adding to a ranking")
     row = {name: i for i, name in enumerate(graph)}
     links = [(row[u], row[v], graph.has_edge(u, v)) for u, v in reached.items()]
-    old, about = e.points.double(), (links, related_pairs(graph), e.manifold)
+    old, m, related = e.points.double(), e.manifold, related_pairs(graph)
     if e.cone_width is not None:
-        return Added(names, place_in_cones(old, *about, e.cone_width), edges)
-    points, bias = place_in_ranking(old, e.bias, *about)
-    _warn_if_in_the_way(e, points, bias, about[1])
+        return Added(names, place_in_cones(old, links, related, m, e.cone_width), edges)
+    points, bias = place_in_ranking(old, e.bias, links, related, m)
+    _warn_if_in_the_way(e, points, bias, related)
     return Added(names, points, edges, bias)
 
 
